@@ -1,0 +1,37 @@
+# Everything comes from the system's packages, or from the Vulkan SDK and vcpkg.
+add_library(gml_dependencies INTERFACE)
+list(APPEND CMAKE_PREFIX_PATH $ENV{VULKAN_SDK})
+
+find_package(Threads REQUIRED)
+find_path(GML_VOLK_INCLUDE volk.h PATH_SUFFIXES volk Volk REQUIRED)
+find_path(GML_VULKAN_INCLUDE vulkan/vulkan.h REQUIRED)
+find_path(GML_SPIRV_INCLUDE spirv/unified1/spirv.h REQUIRED)
+find_path(GML_GLSLANG_INCLUDE glslang/Include/glslang_c_interface.h REQUIRED)
+find_path(GML_CJSON_INCLUDE cjson/cJSON.h REQUIRED)
+find_library(GML_CJSON cjson REQUIRED)
+target_include_directories(gml_dependencies SYSTEM INTERFACE
+    ${GML_VOLK_INCLUDE} ${GML_VULKAN_INCLUDE} ${GML_SPIRV_INCLUDE} ${GML_GLSLANG_INCLUDE} ${GML_CJSON_INCLUDE})
+
+# glslang's CMake package is broken on several distributions, and its parts differ by version: take those that exist.
+set(glslang_parts)
+foreach(part glslang glslang-default-resource-limits SPIRV MachineIndependent GenericCodeGen OSDependent OGLCompiler
+        SPIRV-Tools-opt SPIRV-Tools)
+    find_library(GML_LIBRARY_${part} NAMES ${part} ${part}-shared)
+    if(GML_LIBRARY_${part})
+        list(APPEND glslang_parts ${GML_LIBRARY_${part}})
+    elseif(part MATCHES "^(glslang.*|SPIRV-Tools)$")
+        message(FATAL_ERROR "The library ${part} was not found (Debian: glslang-dev and spirv-tools)")
+    endif()
+endforeach()
+if(NOT MSVC AND NOT APPLE)
+    set(glslang_parts -Wl,--start-group ${glslang_parts} -Wl,--end-group)
+endif()
+target_link_libraries(gml_dependencies INTERFACE
+    ${glslang_parts} ${GML_CJSON} Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+
+if(GML_OPENMP)
+    find_package(OpenMP COMPONENTS C)
+    if(OpenMP_C_FOUND)
+        target_link_libraries(gml_dependencies INTERFACE OpenMP::OpenMP_C)
+    endif()
+endif()

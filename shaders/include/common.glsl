@@ -1,0 +1,20 @@
+// What every built-in shader starts from. The engine defines:
+//   MAX_WORKGROUP, MAX_SHARED_BYTES  the device's limits
+//   DEFAULT_WORKGROUP                256, or less where the device demands it
+//   HAS_<feature>                    0 or 1, for each feature in src/case/device.h
+//   SUBGROUP_SIZE                    the real size if HAS_FIXED_SUBGROUPS, else only a lower bound
+#ifndef COMMON_GLSL
+#define COMMON_GLSL
+
+#ifndef WORKGROUP
+#define WORKGROUP DEFAULT_WORKGROUP
+#endif
+
+// The engine folds a 1D grid that is too wide into rows, so a few groups past the end may run: check bounds.
+uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+uint group_count() { return gl_NumWorkGroups.y * gl_NumWorkGroups.x; }
+uint thread_index() { return group_index() * WORKGROUP + gl_LocalInvocationIndex; }
+
+uint ceil_div(uint value, uint divisor) { return (value + divisor - 1) / divisor; }
+
+#endif

@@ -1,0 +1,19 @@
+// Output i sums the inputs i to i + 2 * RADIUS, straight from global memory. Neighbouring threads load almost the same
+// words, and it is left to the first-level cache to notice.
+#version 450
+#include "common.glsl"
+
+layout(local_size_x = WORKGROUP) in;
+layout(push_constant) uniform Push { uint count; };
+layout(binding = 0) readonly buffer Inputs { uint inputs[]; };
+layout(binding = 1) writeonly buffer Outputs { uint outputs[]; };
+
+void main() {
+    for (uint k = 0; k < PER_THREAD; k++) {
+        uint i = (group_index() * PER_THREAD + k) * WORKGROUP + gl_LocalInvocationIndex;
+        if (i >= count) return;
+        uint sum = 0;
+        for (uint tap = 0; tap <= 2 * RADIUS; tap++) sum += inputs[i + tap];
+        outputs[i] = sum;
+    }
+}

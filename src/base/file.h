@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/arena.h"
+
+#define GML_MAX_TEXT_FILE_MIB 16
+
+/* A UTF-8 file without its byte-order mark, or NULL. The error gives the cause and leaves the name to the caller. */
+char *gml_read_text(gml_arena *arena, const char *path, gml_error *error);
+
+/* Replaces a file so that a reader sees the old text or the new, never a part. A pipe or a device is written to. */
+bool gml_write_text(const char *path, const char *text, gml_error *error);
+/* Whether gml_write_text could, without touching the file. */
+bool gml_can_write(const char *path, gml_error *error);
+
+bool gml_path_is_absolute(const char *path);
+const char *gml_path_name(const char *path);
+/* For a run, which people share: an absolute path loses its folders. */
+const char *gml_path_shown(const char *path);
+const char *gml_path_folder(gml_arena *arena, const char *path);
+const char *gml_path_join(gml_arena *arena, const char *folder, const char *path); /* an absolute path stays */

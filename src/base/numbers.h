@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define GML_KIB 1024ULL
+#define GML_MIB (1024 * GML_KIB)
+#define GML_GIB (1024 * GML_MIB)
+#define GML_MS 1e6 /* in nanoseconds, the unit of every time */
+
+#define GML_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define GML_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GML_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline uint64_t gml_ceil_div(uint64_t value, uint64_t divisor) { return (value + divisor - 1) / divisor; }
+
+static inline uint64_t gml_round_up(uint64_t value, uint64_t multiple) {
+    return gml_ceil_div(value, multiple) * multiple;
+}
+
+static inline uint64_t gml_floor_pow2(uint64_t value) {
+    while (value & (value - 1))
+        value &= value - 1;
+    return value;
+}
+
+/* FNV-1a, for cache keys. Start a chain with GML_HASH_START. */
+#define GML_HASH_START 0xcbf29ce484222325ULL
+static inline uint64_t gml_hash(uint64_t hash, const void *data, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3ULL;
+    return hash;
+}
+#define GML_HASH(hash, value) gml_hash(hash, &(value), sizeof(value))

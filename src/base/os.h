@@ -1,0 +1,44 @@
+/* The few calls that differ between operating systems. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+double gml_os_now_ns(void); /* monotonic */
+double gml_os_clock_step_ns(void);
+void gml_os_sleep(double ns);
+
+gml_label gml_os_name(void);
+gml_label gml_os_cpu_name(void);
+unsigned gml_os_cpu_threads(void);
+
+/* Uninitialised; NULL when memory is short. Release with free(). */
+void *gml_os_allocate_large(size_t bytes);
+
+typedef enum gml_path_kind { GML_PATH_MISSING, GML_PATH_FILE, GML_PATH_FOLDER, GML_PATH_STREAM } gml_path_kind;
+gml_path_kind gml_os_path_kind(const char *path);
+const char *gml_os_real_path(gml_arena *arena, const char *path); /* the path itself if it does not exist */
+const char *gml_os_executable_path(gml_arena *arena);
+bool gml_os_sync_file(FILE *file);
+bool gml_os_replace_file(const char *from, const char *to);
+unsigned gml_os_process_id(void);
+bool gml_os_is_terminal(FILE *stream);
+
+/* After this, Ctrl-C or a request to terminate only sets a flag; a second Ctrl-C ends the process. */
+void gml_os_catch_interrupts(void);
+bool gml_os_interrupted(void);
+
+typedef struct gml_thread gml_thread;
+gml_thread *gml_thread_start(void (*run)(void *), void *context); /* NULL on failure */
+void gml_thread_join(gml_thread *thread);
+
+/* A mutex with one condition. */
+typedef struct gml_monitor gml_monitor;
+gml_monitor *gml_monitor_create(void);
+void gml_monitor_destroy(gml_monitor *monitor);
+void gml_monitor_lock(gml_monitor *monitor);
+void gml_monitor_unlock(gml_monitor *monitor);
+void gml_monitor_wait(gml_monitor *monitor);
+void gml_monitor_wake_all(gml_monitor *monitor);

@@ -1,0 +1,175 @@
+#include "base/os.h"
+
+#include "base/numbers.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#include <sys/sysctl.h>
+#endif
+
+static double to_ns(struct timespec time) { return (double)time.tv_sec * 1e9 + (double)time.tv_nsec; }
+
+double gml_os_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return to_ns(now);
+}
+
+double gml_os_clock_step_ns(void) {
+    struct timespec step;
+    clock_getres(CLOCK_MONOTONIC, &step);
+    return to_ns(step);
+}
+
+void gml_os_sleep(double ns) {
+    time_t seconds = (time_t)(ns / 1e9);
+    nanosleep(&(struct timespec){.tv_sec = seconds, .tv_nsec = (long)(ns - (double)seconds * 1e9)}, NULL);
+}
+
+gml_label gml_os_name(void) {
+    struct utsname system;
+    uname(&system);
+    /* A release's suffix can name the machine that built the kernel. */
+    return gml_label_format("%s %.*s %s", system.sysname, (int)strspn(system.release, "0123456789."), system.release,
+                            system.machine);
+}
+
+gml_label gml_os_cpu_name(void) {
+    gml_label name = {"unknown"};
+#ifdef __APPLE__
+    size_t bytes = sizeof name.text;
+    sysctlbyname("machdep.cpu.brand_string", name.text, &bytes, NULL, 0);
+#else
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (!file)
+        return name;
+    char line[256];
+    while (fgets(line, sizeof line, file) && sscanf(line, "model name : %95[^\n]", name.text) != 1) {
+    }
+    fclose(file);
+#endif
+    return name;
+}
+
+unsigned gml_os_cpu_threads(void) { return (unsigned)sysconf(_SC_NPROCESSORS_ONLN); }
+
+void *gml_os_allocate_large(size_t bytes) {
+    const size_t huge_page = 2 * GML_MIB;
+    void *memory = NULL;
+    if (posix_memalign(&memory, bytes >= huge_page ? huge_page : 64, bytes ? bytes : 1) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    /* Faulting in 4 KiB pages takes longer than computing a reference. */
+    if (bytes >= huge_page)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+gml_path_kind gml_os_path_kind(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return GML_PATH_MISSING;
+    if (S_ISDIR(status.st_mode))
+        return GML_PATH_FOLDER;
+    return S_ISREG(status.st_mode) ? GML_PATH_FILE : GML_PATH_STREAM;
+}
+
+const char *gml_os_real_path(gml_arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    return gml_arena_format(arena, "%s", realpath(path, resolved) ? resolved : path);
+}
+
+const char *gml_os_executable_path(gml_arena *arena) {
+    char path[PATH_MAX] = "/proc/self/exe";
+#ifdef __APPLE__
+    uint32_t bytes = sizeof path;
+    _NSGetExecutablePath(path, &bytes);
+#endif
+    return gml_os_real_path(arena, path);
+}
+
+bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && fsync(fileno(file)) == 0; }
+
+bool gml_os_replace_file(const char *from, const char *to) { return rename(from, to) == 0; }
+
+unsigned gml_os_process_id(void) { return (unsigned)getpid(); }
+
+bool gml_os_is_terminal(FILE *stream) { return isatty(fileno(stream)); }
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number) {
+    interrupted = 1;
+    if (number == SIGINT)
+        signal(SIGINT, SIG_DFL);
+}
+
+void gml_os_catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool gml_os_interrupted(void) { return interrupted; }
+
+struct gml_thread {
+    pthread_t handle;
+    void (*run)(void *);
+    void *context;
+};
+
+static void *enter_thread(void *argument) {
+    gml_thread *thread = argument;
+    thread->run(thread->context);
+    return NULL;
+}
+
+gml_thread *gml_thread_start(void (*run)(void *), void *context) {
+    gml_thread *thread = gml_allocate(1, sizeof *thread);
+    thread->run = run;
+    thread->context = context;
+    if (pthread_create(&thread->handle, NULL, enter_thread, thread) == 0)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void gml_thread_join(gml_thread *thread) {
+    pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+struct gml_monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+};
+
+gml_monitor *gml_monitor_create(void) {
+    gml_monitor *monitor = gml_allocate(1, sizeof *monitor);
+    pthread_mutex_init(&monitor->mutex, NULL);
+    pthread_cond_init(&monitor->condition, NULL);
+    return monitor;
+}
+
+void gml_monitor_destroy(gml_monitor *monitor) {
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->mutex);
+    free(monitor);
+}
+
+void gml_monitor_lock(gml_monitor *monitor) { pthread_mutex_lock(&monitor->mutex); }
+void gml_monitor_unlock(gml_monitor *monitor) { pthread_mutex_unlock(&monitor->mutex); }
+void gml_monitor_wait(gml_monitor *monitor) { pthread_cond_wait(&monitor->condition, &monitor->mutex); }
+void gml_monitor_wake_all(gml_monitor *monitor) { pthread_cond_broadcast(&monitor->condition); }

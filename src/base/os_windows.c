@@ -1,0 +1,118 @@
+#include "base/os.h"
+
+#include <io.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <windows.h>
+
+double gml_os_clock_step_ns(void) {
+    LARGE_INTEGER frequency;
+    QueryPerformanceFrequency(&frequency);
+    return 1e9 / (double)frequency.QuadPart;
+}
+
+double gml_os_now_ns(void) {
+    LARGE_INTEGER ticks;
+    QueryPerformanceCounter(&ticks);
+    return (double)ticks.QuadPart * gml_os_clock_step_ns();
+}
+
+void gml_os_sleep(double ns) { Sleep((DWORD)(ns / 1e6)); }
+
+gml_label gml_os_name(void) { return (gml_label){"Windows"}; }
+
+gml_label gml_os_cpu_name(void) {
+    gml_label name = {"unknown"};
+    DWORD bytes = sizeof name.text;
+    RegGetValueA(HKEY_LOCAL_MACHINE, "HARDWARE\\DESCRIPTION\\System\\CentralProcessor\\0", "ProcessorNameString",
+                 RRF_RT_REG_SZ, NULL, name.text, &bytes);
+    return name;
+}
+
+unsigned gml_os_cpu_threads(void) { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
+
+void *gml_os_allocate_large(size_t bytes) { return malloc(bytes ? bytes : 1); }
+
+gml_path_kind gml_os_path_kind(const char *path) {
+    if (gml_same_letters(path, "NUL"))
+        return GML_PATH_STREAM;
+    DWORD attributes = GetFileAttributesA(path);
+    if (attributes == INVALID_FILE_ATTRIBUTES)
+        return GML_PATH_MISSING;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? GML_PATH_FOLDER : GML_PATH_FILE;
+}
+
+const char *gml_os_real_path(gml_arena *arena, const char *path) {
+    char resolved[4096];
+    return gml_arena_format(arena, "%s", _fullpath(resolved, path, sizeof resolved) ? resolved : path);
+}
+
+const char *gml_os_executable_path(gml_arena *arena) {
+    char path[4096] = "";
+    GetModuleFileNameA(NULL, path, sizeof path);
+    return gml_os_real_path(arena, path);
+}
+
+bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }
+
+bool gml_os_replace_file(const char *from, const char *to) { return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING); }
+
+unsigned gml_os_process_id(void) { return GetCurrentProcessId(); }
+
+bool gml_os_is_terminal(FILE *stream) { return _isatty(_fileno(stream)); }
+
+static volatile sig_atomic_t interrupted;
+
+/* The C runtime restores the default action before it calls this. */
+static void note_interrupt(int number) { interrupted = number; }
+
+void gml_os_catch_interrupts(void) {
+    signal(SIGINT, note_interrupt);
+    signal(SIGBREAK, note_interrupt);
+}
+
+bool gml_os_interrupted(void) { return interrupted; }
+
+struct gml_thread {
+    HANDLE handle;
+    void (*run)(void *);
+    void *context;
+};
+
+static DWORD WINAPI enter_thread(void *argument) {
+    gml_thread *thread = argument;
+    thread->run(thread->context);
+    return 0;
+}
+
+gml_thread *gml_thread_start(void (*run)(void *), void *context) {
+    gml_thread *thread = gml_allocate(1, sizeof *thread);
+    *thread = (gml_thread){.run = run, .context = context};
+    thread->handle = CreateThread(NULL, 0, enter_thread, thread, 0, NULL);
+    if (thread->handle)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void gml_thread_join(gml_thread *thread) {
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+    free(thread);
+}
+
+/* Both members are ready for use when zeroed. */
+struct gml_monitor {
+    SRWLOCK lock;
+    CONDITION_VARIABLE condition;
+};
+
+gml_monitor *gml_monitor_create(void) { return gml_allocate(1, sizeof(gml_monitor)); }
+void gml_monitor_destroy(gml_monitor *monitor) { free(monitor); }
+void gml_monitor_lock(gml_monitor *monitor) { AcquireSRWLockExclusive(&monitor->lock); }
+void gml_monitor_unlock(gml_monitor *monitor) { ReleaseSRWLockExclusive(&monitor->lock); }
+void gml_monitor_wake_all(gml_monitor *monitor) { WakeAllConditionVariable(&monitor->condition); }
+
+void gml_monitor_wait(gml_monitor *monitor) {
+    SleepConditionVariableSRW(&monitor->condition, &monitor->lock, INFINITE, 0);
+}

@@ -1,0 +1,216 @@
+/* A case as plain data, and the functions with which a workload describes one. In every descriptor, zero means the
+   default. Descriptors and their bytes are copied; strings must outlive the case. Describing computes no data. */
+#pragma once
+
+#include "base/numbers.h"
+#include "base/random.h"
+#include "case/array.h"
+#include "case/device.h"
+#include "case/point.h"
+
+#define GML_MAX_SLOTS 12
+#define GML_MAX_MACROS 10
+#define GML_MAX_AFTER 4
+
+/* Every word of an output or of scratch before a run. It is a NaN as f16, f32 and f64. */
+#define GML_POISON 0x7ffb7ffdU
+
+typedef struct gml_case gml_case;
+typedef void (*gml_describe_fn)(gml_case *c);
+
+/* ---- What to describe ---- */
+
+/* How many elements the case's size holds. Skips the case, and gives 1, if that is none or past a binding's limit. */
+uint32_t gml_count(gml_case *c, uint64_t element_bytes);
+/* An axis or a variant's constant. A missing or out-of-range value fails the case and gives `min`. */
+uint32_t gml_param_in(gml_case *c, const char *name, uint32_t min, uint32_t max);
+uint32_t gml_param_or(gml_case *c, const char *name, uint32_t fallback, uint32_t min, uint32_t max);
+/* The position of a text value among the words given: GML_CHOICE(c, "order", "sorted", "random"). */
+#define GML_CHOICE(c, name, ...) gml_choice(c, name, (const char *const[]){__VA_ARGS__, NULL})
+uint32_t gml_choice(gml_case *c, const char *name, const char *const *words);
+/* One of the run's independent random streams, for gml_random_bits and its kin. */
+uint32_t gml_seed(const gml_case *c, uint32_t stream);
+
+/* The first reason stands, and describing may go on. Features and limits that the shaders and resources imply are
+   found by the engine. */
+void gml_skip(gml_case *c, const char *format, ...) GML_PRINTF(2);
+void gml_reject(gml_case *c, const char *format, ...) GML_PRINTF(2);
+void gml_require(gml_case *c, gml_feature feature);
+
+/* ---- Data ---- */
+
+const gml_array *gml_recipe(gml_case *c, const gml_array_desc *desc);
+/* Words of a GML_RANDOM_* kind. The device generates them; a reference recomputes them from the seed. */
+const gml_array *gml_random(gml_case *c, uint32_t seed, size_t count, uint32_t kind);
+
+/* ---- Resources ---- */
+
+typedef enum gml_format { GML_R32_UINT, GML_R32_FLOAT, GML_RGBA8_UNORM, GML_RGBA32_UINT, GML_RGBA32_FLOAT } gml_format;
+typedef enum gml_border { GML_BORDER_CLAMP, GML_BORDER_WRAP, GML_BORDER_ZERO } gml_border;
+
+/* The shader's declaration decides how a resource is bound: storage, uniform or texel buffer; storage or sampled
+   image. Its role follows from what it has: `data` (input), `expect` or a gml_inspect that checks it (output), both
+   (in place), neither (scratch). */
+typedef struct gml_resource_desc {
+    const char *name;
+    const gml_array *data, *expect;
+    double tolerance; /* floats pass if |got - want| <= tolerance * max(1, |want|); 0 compares bits */
+    bool overwritten; /* the steps change `data`, though nothing checks it, so it is restored before each run */
+    bool inspected;   /* set by gml_inspect */
+    uint64_t bytes;   /* when neither array gives it */
+    gml_placement placement;
+    uint32_t extent[3]; /* makes it a 2D or 3D image, whose arrays hold its texels row by row */
+    gml_format format;  /* of an image or a texel buffer */
+    gml_border border;  /* of a sampled image */
+    bool filtered;
+} gml_resource_desc;
+
+/* A resource, or a byte range of a buffer. */
+typedef struct gml_slot {
+    uint32_t id; /* 1 + the resource's index; 0 for none */
+    uint64_t offset, bytes;
+} gml_slot;
+
+gml_slot gml_resource(gml_case *c, const gml_resource_desc *desc);
+gml_slot gml_input(gml_case *c, const gml_array *data);
+gml_slot gml_output(gml_case *c, const gml_array *expect);
+gml_slot gml_scratch(gml_case *c, uint64_t bytes);
+/* To bind a slice, its offset is a multiple of 256. */
+gml_slot gml_slice(gml_slot slot, uint64_t offset, uint64_t bytes);
+
+static inline bool gml_is_output(const gml_resource_desc *resource) { return resource->expect || resource->inspected; }
+
+/* ---- Steps ---- */
+
+typedef uint32_t gml_step_id; /* 1 + the step's index */
+#define GML_AFTER_NOTHING UINT32_MAX
+
+typedef struct gml_order {
+    const char *stage; /* default: the last gml_stage */
+    gml_queue queue;
+    gml_step_id after[GML_MAX_AFTER]; /* default: the step before */
+} gml_order;
+
+typedef struct gml_macro {
+    const char *name;
+    int64_t value;
+} gml_macro;
+
+typedef struct gml_dispatch_desc {
+    const char *shader;            /* default: the variant's */
+    gml_slot slots[GML_MAX_SLOTS]; /* by binding, at set 0; leave a gap for one that the shader lacks */
+    /* One of these three. With x alone the engine may fold the grid, adding groups: see common.glsl. */
+    uint64_t threads[3], groups[3];
+    gml_slot indirect;
+    gml_bytes push;
+    gml_macro macros[GML_MAX_MACROS]; /* over the case's UPPER_CASE values */
+    bool only_these_macros;           /* for a shared piece, which the case's axes must not reach */
+    uint32_t subgroup_size;           /* pins another size than the device's own */
+    bool resized_by_host;             /* a host step sets its size, so recording it is part of the time */
+    gml_order order;
+} gml_dispatch_desc;
+
+typedef struct gml_host_call {
+    const void *args;
+    void *slots[GML_MAX_SLOTS]; /* mapped */
+    gml_case *c;                /* for gml_resize */
+    gml_step_id step;
+} gml_host_call;
+
+typedef struct gml_host_desc {
+    void (*run)(const gml_host_call *call);
+    gml_slot slots[GML_MAX_SLOTS]; /* in any placement but GML_DEVICE_LOCAL */
+    gml_bytes args;
+    gml_order order;
+} gml_host_desc;
+
+typedef struct gml_transfer_desc {
+    gml_slot from, to; /* a copy moves `from` to the start of `to`; a fill has no `from` */
+    uint32_t word;
+    gml_order order;
+} gml_transfer_desc;
+
+/* Labels the steps that follow. A case with several stages also reports the time of each. */
+void gml_stage(gml_case *c, const char *stage);
+gml_step_id gml_dispatch(gml_case *c, const gml_dispatch_desc *desc);
+gml_step_id gml_transfer(gml_case *c, const gml_transfer_desc *desc);
+gml_step_id gml_copy(gml_case *c, gml_slot from, gml_slot to);
+gml_step_id gml_fill(gml_case *c, gml_slot to, uint32_t word);
+gml_step_id gml_host(gml_case *c, const gml_host_desc *desc);
+/* From a host step: sets the threads of a later dispatch, and gives its push constants to change. */
+void *gml_resize(gml_case *c, gml_step_id step, uint64_t threads);
+
+/* ---- Checks and work ---- */
+
+typedef enum gml_check { GML_CHECK_NONE, GML_CHECK_EXACT, GML_CHECK_TOLERANCE } gml_check;
+
+typedef struct gml_inspection {
+    gml_ingredients in;
+    const void *slots[GML_MAX_SLOTS]; /* host copies, after a run */
+    gml_case *c;                      /* for gml_work and gml_metric */
+    gml_error *error;
+} gml_inspection;
+
+/* A function over outputs that no array can predict, such as unordered ones. It must judge every word of them, and
+   is not called again for bits that it has passed. With GML_CHECK_NONE it judges nothing and is called once after the
+   first run, to report work or metrics that depend on the data. */
+typedef struct gml_inspect_desc {
+    bool (*run)(const gml_inspection *inspection);
+    gml_check check;
+    gml_slot slots[GML_MAX_SLOTS];
+    gml_bytes args;
+    const gml_array *from[GML_MAX_SOURCES];
+} gml_inspect_desc;
+
+void gml_inspect(gml_case *c, const gml_inspect_desc *desc);
+
+typedef enum gml_ceiling {
+    GML_CEILING_COPY,
+    GML_CEILING_READ,
+    GML_CEILING_WRITE,
+    GML_CEILING_FP32,
+    GML_CEILING_NONE
+} gml_ceiling;
+
+typedef struct gml_work_desc {
+    uint64_t bytes; /* useful ones, read plus written */
+    uint64_t flops;
+    uint64_t items;             /* speedups are per item */
+    uint64_t working_set_bytes; /* distinct bytes touched; default: `bytes` */
+    gml_ceiling ceiling;        /* what the rate is a share of */
+} gml_work_desc;
+
+void gml_work(gml_case *c, const gml_work_desc *desc);
+void gml_metric(gml_case *c, const char *name, double value);
+
+/* ---- The result of describing ---- */
+
+typedef enum gml_step_kind { GML_STEP_DISPATCH, GML_STEP_TRANSFER, GML_STEP_HOST } gml_step_kind;
+
+typedef struct gml_step {
+    gml_step_kind kind;
+    gml_order order; /* with the defaults filled in */
+    union {
+        gml_dispatch_desc dispatch;
+        gml_transfer_desc transfer;
+        gml_host_desc host;
+    };
+} gml_step;
+
+struct gml_case {
+    const gml_point *point;
+    const gml_device *device;
+    gml_arena arena;
+    gml_error problem; /* empty unless the case was skipped or rejected */
+    const char *stage;
+    gml_resource_desc *resources;
+    gml_step *steps;
+    gml_inspect_desc *inspections;
+    size_t resource_count, step_count, inspection_count;
+    gml_work_desc work;
+    gml_params metrics;
+};
+
+/* The point and the device must outlive the case. */
+gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_describe_fn describe);
+void gml_case_destroy(gml_case *c);

@@ -1,0 +1,94 @@
+/* A device's facts, as plain data. A count of 0 means that the driver does not tell. */
+#pragma once
+
+#include "base/text.h"
+
+/* X(name, words for the user). Shaders see each as the macro HAS_<name>, 0 or 1. */
+#define GML_FEATURES(X)                                                                                                \
+    X(FLOAT16, "16-bit floats")                                                                                        \
+    X(FLOAT64, "64-bit floats")                                                                                        \
+    X(INT8, "8-bit integers")                                                                                          \
+    X(INT16, "16-bit integers")                                                                                        \
+    X(INT64, "64-bit integers")                                                                                        \
+    X(STORAGE_8, "8-bit storage")                                                                                      \
+    X(STORAGE_16, "16-bit storage")                                                                                    \
+    X(INT64_ATOMICS, "64-bit atomics")                                                                                 \
+    X(FLOAT_ATOMIC_ADD, "atomic float addition")                                                                       \
+    X(SCALAR_LAYOUT, "scalar block layout")                                                                            \
+    X(MEMORY_MODEL, "the Vulkan memory model")                                                                         \
+    X(SUBGROUP_VOTE, "subgroup vote")                                                                                  \
+    X(SUBGROUP_ARITHMETIC, "subgroup arithmetic")                                                                      \
+    X(SUBGROUP_BALLOT, "subgroup ballot")                                                                              \
+    X(SUBGROUP_SHUFFLE, "subgroup shuffle")                                                                            \
+    X(SUBGROUP_SHUFFLE_RELATIVE, "relative subgroup shuffle")                                                          \
+    X(SUBGROUP_CLUSTERED, "clustered subgroup operations")                                                             \
+    X(SUBGROUP_QUAD, "subgroup quad operations")                                                                       \
+    X(FIXED_SUBGROUPS, "full subgroups of a known size")
+
+typedef enum gml_feature {
+#define GML_FEATURE_ENUMERATOR(name, words) GML_FEATURE_##name,
+    GML_FEATURES(GML_FEATURE_ENUMERATOR) GML_FEATURE_COUNT
+} gml_feature;
+
+/* In the order of preference. */
+typedef enum gml_device_type { GML_DISCRETE, GML_INTEGRATED, GML_VIRTUAL, GML_OTHER, GML_CPU } gml_device_type;
+
+typedef enum gml_placement {
+    GML_DEVICE_LOCAL,
+    GML_DEVICE_LOCAL_VISIBLE, /* device memory that the host can map */
+    GML_HOST_COHERENT,
+    GML_HOST_CACHED,
+    GML_PLACEMENT_COUNT
+} gml_placement;
+
+typedef enum gml_queue {
+    GML_QUEUE_MAIN,   /* the measuring queue */
+    GML_QUEUE_SECOND, /* another one that can compute */
+    GML_QUEUE_TRANSFER,
+    GML_QUEUE_COMPUTE, /* these two name a family, and one of them is the measuring queue */
+    GML_QUEUE_GRAPHICS,
+    GML_QUEUE_COUNT
+} gml_queue;
+
+typedef struct gml_heap {
+    uint64_t bytes;
+    bool device_local;
+} gml_heap;
+
+typedef struct gml_device {
+    char name[256];
+    gml_device_type type;
+    uint32_t vendor_id, device_id;
+    gml_label api_version, driver;
+
+    gml_heap heaps[16];
+    uint32_t heap_count;
+    uint64_t budget_bytes[GML_PLACEMENT_COUNT]; /* 0 where the device has no such memory */
+
+    bool has[GML_FEATURE_COUNT];
+    bool has_queue[GML_QUEUE_COUNT];
+    uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
+
+    uint32_t max_workgroup_threads, max_workgroup[3], max_grid[3];
+    uint32_t max_shared_bytes, max_push_bytes, max_uniform_bytes, max_storage_buffers;
+    uint32_t max_texel_count, max_image_2d, max_image_3d;
+    uint64_t max_buffer_bytes; /* of one binding */
+
+    uint32_t timestamp_bits; /* of the measuring queue */
+    double timestamp_period_ns;
+
+    uint32_t compute_units, cores, registers_per_unit, subgroups_per_unit, clock_mhz;
+} gml_device;
+
+const char *gml_feature_name(gml_feature feature);
+const char *gml_feature_words(gml_feature feature);
+const char *gml_device_type_name(gml_device_type type);
+const char *gml_placement_name(gml_placement placement);
+const char *gml_queue_name(gml_queue queue);
+
+/* The largest power of two that one binding holds and of which several buffers fit the memory budget. */
+uint64_t gml_device_comfortable_size(const gml_device *device);
+/* The workgroup size of a shader that has no reason to choose one. */
+uint32_t gml_device_default_workgroup(const gml_device *device);
+/* The lanes of a subgroup if the engine can fix them, else a lower bound. Shaders see it as SUBGROUP_SIZE. */
+uint32_t gml_device_sure_lanes(const gml_device *device);

@@ -1,0 +1,39 @@
+/* One variant at one point of the axes: what the plan hands to a workload. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct gml_value {
+    const char *text; /* NULL for a number */
+    double number;
+} gml_value;
+
+typedef struct gml_param {
+    const char *name;
+    gml_value value;
+} gml_param;
+
+typedef struct gml_params {
+    gml_param *items;
+    size_t count;
+} gml_params;
+
+typedef struct gml_point {
+    const char *shader_dir;
+    const char *shader; /* the variant's, or NULL */
+    gml_params axes;    /* with size_bytes and cache; with the experiment and variant, the case's identity */
+    gml_params defines; /* the variant's constants */
+    uint64_t size_bytes;
+    uint32_t seed;
+    bool cold;
+} gml_point;
+
+bool gml_value_equals(gml_value a, gml_value b);
+gml_label gml_value_label(gml_value value);
+const gml_value *gml_params_find(gml_params params, const char *name);
+/* An axis, else a constant, else NULL. */
+const gml_value *gml_point_find(const gml_point *point, const char *name);
+/* UPPER_CASE names reach the shader as macros. */
+bool gml_is_macro_name(const char *name);
+/* An axis whose name ends in _bytes holds sizes. */
+bool gml_is_size_name(const char *name);

@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+int main(int argc, char **argv) { return (int)gml_main(argc, argv, (gml_seams){0}); }

@@ -1,0 +1,150 @@
+#include "cli/options.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MAX_SAMPLES 1000000
+
+typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER } option_kind;
+
+typedef struct option {
+    const char *name, *operand;
+    option_kind kind;
+    size_t offset;
+    const char *help;
+    uint32_t min, max;
+} option;
+
+#define AT(field) offsetof(gml_options, field)
+
+static const option known[] = {
+    {"--experiment", "X", WORDS, AT(request.experiments),
+     .help = "06_aos_vs_soa, 06, 6, aos_vs_soa, a glob, a track or all; repeat it or use commas"},
+    {"--variant", "NAME", WORDS, AT(request.variants), .help = "run only these variants, and the baseline"},
+    {"--axis", "NAME=V1,V2", AXIS, .help = "replace an axis's values"},
+    {"--size", "SIZE", SIZE, AT(request.size_bytes),
+     .help = "the largest buffer, such as 256M or 1.5G; a size sweep ends there"},
+    {"--iterations", "N", NUMBER, AT(iterations), "record exactly N samples a case", 1, MAX_SAMPLES},
+    {"--warmup", "N", NUMBER, AT(warmup), "run at least N times before recording", 0, MAX_SAMPLES},
+    {"--quick", "", SWITCH, AT(request.quick), .help = "every variant at its quick values, one sample"},
+    {"--full", "", SWITCH, AT(request.full), .help = "add the slow points"},
+    {"--cache", "cold|warm", CHOICE, AT(request.cache), .help = "whether the cache is evicted before each sample"},
+    {"--seed", "N", NUMBER, AT(request.seed), "seed of the input data (default 1)", 0, UINT32_MAX},
+    {"--device", "INDEX|NAME", TEXT, AT(device), .help = "default: discrete, then integrated, virtual, CPU"},
+    {"--queue", "compute|graphics", CHOICE, AT(queue), .help = "default: compute, where the device has such a queue"},
+    {"--clock-guard", "on|off", CHOICE, AT(clock_guard), .help = "hold and watch the clock (default: on for a GPU)"},
+    {"--manifest", "FILE", TEXT, AT(manifest), .help = "use this manifest, not the built-in one"},
+    {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
+    {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
+    {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
+    {"--list", "", SWITCH, AT(list), .help = "list the experiments"},
+    {"--device-info", "", SWITCH, AT(device_info), .help = "describe every Vulkan device"},
+    {"--version", "", SWITCH, AT(version), .help = "print the version"},
+    {"--help", "", SWITCH, AT(help), .help = "print this"},
+};
+
+void gml_options_print_help(void) {
+    printf("Measures what memory layout and access cost on a Vulkan device.\n\n"
+           "usage: gpu_memory_layout_experiments --experiment X [options]\n\n");
+    for (size_t i = 0; i < GML_COUNT(known); i++)
+        printf("  %-26s%s\n", gml_label_format("%s %s", known[i].name, known[i].operand).text, known[i].help);
+    printf("\nexit status: 0 done; 1 a case failed, none ran or the output could not be written;\n"
+           "             2 bad usage or input; 3 no usable device; 130 interrupted\n");
+}
+
+static bool split(gml_arena *arena, const char *list, char separator, gml_words *words, gml_error *error) {
+    for (const char *at = list;; at++) {
+        at += strspn(at, " ");
+        int length = (int)strcspn(at, (char[]){separator, 0});
+        const char *word = at;
+        at += length;
+        while (length && word[length - 1] == ' ')
+            length--;
+        if (!length)
+            return GML_FAIL(error, "'%s' has an empty value", list);
+        *GML_APPEND(arena, words->items, words->count) = gml_arena_format(arena, "%.*s", length, word);
+        if (!*at)
+            return true;
+    }
+}
+
+static bool add_axis(gml_options *options, const char *value, gml_error *error) {
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value)
+        return GML_FAIL(error, "'%s' is not NAME=V1,V2", value);
+    gml_request *request = &options->request;
+    const char *name = gml_arena_format(&options->arena, "%.*s", (int)(equals - value), value);
+    size_t index = 0;
+    while (index < request->axis_count && strcmp(request->axes[index].name, name) != 0)
+        index++;
+    if (index == request->axis_count)
+        GML_APPEND(&options->arena, request->axes, request->axis_count)->name = name;
+    return split(&options->arena, equals + 1, ',', &request->axes[index].values, error);
+}
+
+static bool choose(gml_options *options, const option *which, const char *value, const char **field, gml_error *error) {
+    gml_words choices = {0};
+    split(&options->arena, which->operand, '|', &choices, error);
+    for (size_t i = 0; i < choices.count; i++)
+        if (gml_same_letters(choices.items[i], value)) {
+            *field = choices.items[i];
+            return true;
+        }
+    return GML_FAIL(error, "'%s' is not one of %s", value, which->operand);
+}
+
+static bool set_option(gml_options *options, const option *which, const char *value, gml_error *error) {
+    void *field = (char *)options + which->offset;
+    double number = 0;
+    switch (which->kind) {
+    case SWITCH: *(bool *)field = true; return !value || GML_FAIL(error, "it takes no value");
+    case TEXT: *(const char **)field = value; return *value || GML_FAIL(error, "the value is empty");
+    case CHOICE: return choose(options, which, value, field, error);
+    case WORDS: return split(&options->arena, value, ',', field, error);
+    case AXIS: return add_axis(options, value, error);
+    case SIZE: return gml_parse_size(value, field, error);
+    default:
+        if (!gml_parse_number(value, &number) || number != floor(number) || number < which->min || number > which->max)
+            return GML_FAIL(error, "'%s' is not a whole number from %u to %u", value, which->min, which->max);
+        *(uint32_t *)field = (uint32_t)number;
+        return true;
+    }
+}
+
+static const option *find_option(const char *name, gml_error *error) {
+    gml_nearest nearest = {.typed = name};
+    for (size_t i = 0; i < GML_COUNT(known); i++) {
+        if (strcmp(known[i].name, name) == 0)
+            return &known[i];
+        gml_nearest_offer(&nearest, known[i].name);
+    }
+    gml_error_set(error, false, "unknown option '%s'%s (--help lists them)", name,
+                  name[0] == '-' ? gml_nearest_hint(&nearest).text : "");
+    return NULL;
+}
+
+bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error) {
+    *options = (gml_options){.request.seed = 1};
+    for (int i = 1; i < argc; i++) {
+        const char *equals = strchr(argv[i], '=');
+        const char *name = gml_arena_format(&options->arena, "%.*s", (int)strcspn(argv[i], "="), argv[i]);
+        const option *which = find_option(strcmp(name, "-h") == 0 ? "--help" : name, error);
+        if (!which)
+            return false;
+        const char *value = equals ? equals + 1 : NULL;
+        if (!value && which->kind != SWITCH) {
+            if (i + 1 == argc || strncmp(argv[i + 1], "--", 2) == 0)
+                return GML_FAIL(error, "%s needs a value: %s", which->name, which->operand);
+            value = argv[++i];
+        }
+        if (!set_option(options, which, value, error))
+            return GML_FAIL(error, "%s: %s", which->name, error->text);
+    }
+    if (options->request.quick && !options->iterations)
+        options->iterations = 1;
+    return !(options->request.quick && options->request.full) ||
+           GML_FAIL(error, "--quick and --full exclude each other");
+}

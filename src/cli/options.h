@@ -1,0 +1,15 @@
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct gml_options {
+    gml_arena arena;
+    gml_request request;
+    uint32_t iterations, warmup;
+    const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */
+    bool validation, verbose, list, device_info, version, help;
+} gml_options;
+
+/* Free the arena even after a failure. */
+bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error);
+void gml_options_print_help(void);

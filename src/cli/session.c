@@ -1,0 +1,171 @@
+#include "cli/session.h"
+
+#include "base/file.h"
+#include "base/os.h"
+#include "output/progress.h"
+#include "workloads/workloads.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+typedef struct session {
+    const gml_session_desc *desc;
+    gml_engine *engine;
+    gml_run run;
+    gml_progress progress;
+    size_t done;
+    bool output_failed;
+} session;
+
+static gml_case *describe(const session *s, size_t index) {
+    const gml_planned_case *planned = &s->run.plan->cases[index];
+    return gml_case_create(&planned->point, s->run.device, gml_workload(planned->workload));
+}
+
+static void foresee(const session *s, const gml_planned_experiment *planned) {
+    for (size_t i = 0; i < planned->case_count; i++) {
+        gml_case *c = describe(s, planned->first_case + i);
+        gml_engine_foresee(s->engine, c);
+        gml_case_destroy(c);
+    }
+}
+
+static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }
+
+static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
+    const gml_planned_case *c = &s->run.plan->cases[index];
+    gml_text axes = {0};
+    for (size_t i = 0; i < c->point.axes.count; i++)
+        gml_text_append(&axes, " %s=%s", c->point.axes.items[i].name,
+                        gml_value_label(c->point.axes.items[i].value).text);
+    gml_progress_clear(&s->progress);
+    gml_log("[%zu/%zu] %s %s%s%s%s", index + 1, s->run.plan->case_count, planned->experiment->id, c->variant, axes.data,
+            *remark ? ": " : "", remark);
+    free(axes.data);
+}
+
+static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
+    gml_progress_draw(&s->progress, s->done, s->run.plan->case_count, planned->experiment->id);
+    if (s->desc->engine.verbose)
+        log_case(s, planned, index, "");
+    gml_case *c = describe(s, index);
+    gml_result result = {0};
+    gml_engine_measure(s->engine, c, &result);
+    gml_case_destroy(c);
+    gml_result *kept = &s->run.results[index];
+    if (result.status == GML_NOT_RUN) { /* an interrupted retake must not lose the first take */
+        gml_arena_free(&result.arena);
+        return;
+    }
+    result.elapsed_ns += kept->elapsed_ns;
+    gml_arena_free(&kept->arena);
+    *kept = result;
+    if (result.status == GML_FAILED)
+        log_case(s, planned, index, result.reason);
+}
+
+/* Retakes whatever was measured before the clock showed that it can run faster, and counts it. Without `retake`, or
+   after an interrupt, that is flagged instead. */
+static size_t revisit_outrun(session *s, bool retake) {
+    gml_run *run = &s->run;
+    gml_error error;
+    size_t count = !run->ceilings.clock_unsteady && gml_engine_outran(s->engine, run->ceilings.clocks);
+    if (count && !(retake && can_go_on(s) && gml_engine_calibrate(s->engine, &run->ceilings, &error)))
+        run->ceilings.clock_unsteady = true;
+    for (size_t e = 0; e < run->plan->experiment_count; e++) {
+        const gml_planned_experiment *planned = &run->plan->experiments[e];
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++) {
+            if (run->results[i].clock_unsteady || !gml_engine_outran(s->engine, run->results[i].clocks))
+                continue;
+            count++;
+            run->results[i].clock_unsteady = true;
+            if (retake && can_go_on(s))
+                measure(s, planned, i);
+        }
+    }
+    return count;
+}
+
+static bool prints_json(const session *s) { return s->desc->output && strcmp(s->desc->output, "-") == 0; }
+
+static void save(session *s, bool last) {
+    const char *output = s->desc->output;
+    if (!output || (!last && (prints_json(s) || gml_os_path_kind(output) == GML_PATH_STREAM)))
+        return;
+    s->run.elapsed_s = (gml_os_now_ns() - s->desc->start_ns) / 1e9;
+    char *json = gml_run_to_json(&s->run);
+    gml_error error = {.text = "out of host memory"};
+    s->output_failed = !json || (prints_json(s) ? puts(json) < 0 : !gml_write_text(output, json, &error));
+    if (s->output_failed && !prints_json(s)) {
+        gml_progress_clear(&s->progress);
+        gml_log("error: %s", error.text);
+    }
+    free(json);
+}
+
+static void measure_all(session *s) {
+    const gml_plan *plan = s->run.plan;
+    s->progress = gml_progress_start(!s->desc->engine.verbose);
+    for (size_t e = 0; e < plan->experiment_count && can_go_on(s); e++) {
+        const gml_planned_experiment *planned = &plan->experiments[e];
+        foresee(s, planned);
+        for (size_t i = 0; i < planned->case_count && can_go_on(s); i++, s->done++)
+            measure(s, planned, planned->first_case + i);
+        for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
+        }
+        if (e + 1 < plan->experiment_count && can_go_on(s))
+            save(s, false);
+    }
+    gml_progress_clear(&s->progress);
+}
+
+static gml_exit conclude(session *s) {
+    size_t with_status[GML_FAILED + 1] = {0};
+    for (size_t i = 0; i < s->run.plan->case_count; i++)
+        with_status[s->run.results[i].status]++;
+    s->run.complete = with_status[GML_NOT_RUN] == 0;
+    bool any_finished = with_status[GML_NOT_RUN] < s->run.plan->case_count;
+    if (any_finished) /* an empty run must not replace an earlier one */
+        save(s, true);
+    if (!prints_json(s))
+        gml_run_print_tables(&s->run);
+    fflush(stdout);
+    gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", with_status[GML_OK], with_status[GML_SKIPPED],
+            with_status[GML_FAILED], (gml_os_now_ns() - s->desc->start_ns) / 1e9);
+    if (!s->run.complete)
+        gml_log("%s: %zu cases were not run", gml_os_interrupted() ? "interrupted" : "the device was lost",
+                with_status[GML_NOT_RUN]);
+    if (gml_os_interrupted())
+        return GML_EXIT_INTERRUPTED;
+    bool fine = s->run.complete && with_status[GML_OK] && !with_status[GML_FAILED] && !s->output_failed;
+    return fine ? GML_EXIT_DONE : GML_EXIT_FAILED;
+}
+
+gml_exit gml_session_run(const gml_session_desc *desc) {
+    const gml_plan *plan = desc->plan;
+    session s = {desc, .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
+                               .compiler_version = gml_shader_compiler_version(),
+                               .results = gml_allocate(plan->case_count, sizeof(gml_result))}};
+    time_t now = time(NULL);
+    strftime(s.run.started_utc.text, sizeof s.run.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    gml_error error;
+    gml_exit status = GML_EXIT_INTERRUPTED;
+    s.engine = gml_engine_create(&desc->engine, &error);
+    if (s.engine)
+        foresee(&s, &plan->experiments[0]);
+    if (s.engine && gml_engine_calibrate(s.engine, &s.run.ceilings, &error)) {
+        measure_all(&s);
+        status = conclude(&s);
+    } else if (gml_os_interrupted()) {
+        gml_log("interrupted before the first case");
+    } else {
+        gml_log("error: %s", error.text);
+        status = GML_EXIT_NO_DEVICE;
+    }
+    for (size_t i = 0; i < plan->case_count; i++)
+        gml_arena_free(&s.run.results[i].arena);
+    free(s.run.results);
+    gml_engine_destroy(s.engine);
+    return status;
+}

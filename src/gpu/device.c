@@ -1,0 +1,74 @@
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+
+static gml_queue other_family(gml_queue family) {
+    return family == GML_QUEUE_COMPUTE ? GML_QUEUE_GRAPHICS : GML_QUEUE_COMPUTE;
+}
+
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
+    gml_adapter *adapter = &vulkan->adapters[index];
+    const bool *has = adapter->facts.has_queue;
+    gml_gpu *gpu = gml_allocate(1, sizeof *gpu);
+    gpu->adapter = adapter;
+    gpu->lock = gml_monitor_create();
+    gpu->main_queue = has[main_queue] ? main_queue : other_family(main_queue);
+    bool second_is_sibling = adapter->families[gpu->main_queue].queue_count > 1;
+    const gml_queue family_of[GML_QUEUE_COUNT] = {gpu->main_queue,
+                                                  second_is_sibling ? gpu->main_queue : other_family(gpu->main_queue),
+                                                  GML_QUEUE_TRANSFER, GML_QUEUE_COMPUTE, GML_QUEUE_GRAPHICS};
+
+    const float priorities[] = {1, 1};
+    VkDeviceQueueCreateInfo queues[GML_QUEUE_COUNT];
+    for (gml_queue family = GML_QUEUE_TRANSFER; family < GML_QUEUE_COUNT; family++) {
+        if (!has[family])
+            continue;
+        gpu->used_families[gpu->used_family_count] = adapter->families[family].index;
+        queues[gpu->used_family_count++] = (VkDeviceQueueCreateInfo){
+            VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->families[family].index,
+            .queueCount = family == gpu->main_queue && second_is_sibling ? 2 : 1, .pQueuePriorities = priorities};
+    }
+    const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     &adapter->features.core,
+                                     .queueCreateInfoCount = gpu->used_family_count,
+                                     .pQueueCreateInfos = queues,
+                                     .enabledExtensionCount = adapter->features.extension_count,
+                                     .ppEnabledExtensionNames = adapter->features.extensions};
+    if (!gml_vk_check(vkCreateDevice(adapter->handle, &info, NULL, &gpu->device), "open the device", error)) {
+        gml_gpu_destroy(gpu);
+        return NULL;
+    }
+    for (gml_queue queue = 0; queue < GML_QUEUE_COUNT; queue++) {
+        gpu->families[queue] = adapter->families[family_of[queue]];
+        if (has[queue])
+            vkGetDeviceQueue(gpu->device, gpu->families[queue].index, queue == GML_QUEUE_SECOND && second_is_sibling,
+                             &gpu->queues[queue]);
+    }
+    adapter->facts.timestamp_bits = gpu->families[GML_QUEUE_MAIN].timestamp_bits;
+    return gpu;
+}
+
+void gml_gpu_destroy(gml_gpu *gpu) {
+    if (!gpu)
+        return;
+    if (gpu->device)
+        vkDestroyDevice(gpu->device, NULL);
+    gml_monitor_destroy(gpu->lock);
+    free(gpu);
+}
+
+const gml_device *gml_gpu_device(const gml_gpu *gpu) { return &gpu->adapter->facts; }
+
+gml_queue gml_gpu_main_queue(const gml_gpu *gpu) { return gpu->main_queue; }
+
+/* A transfer queue cannot reset queries in Vulkan 1.1. */
+bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) {
+    return queue != GML_QUEUE_TRANSFER && gpu->families[queue].timestamp_bits > 0;
+}
+
+bool gml_gpu_is_lost(const gml_gpu *gpu) {
+    gml_monitor_lock(gpu->lock);
+    bool lost = gpu->lost;
+    gml_monitor_unlock(gpu->lock);
+    return lost;
+}

@@ -1,0 +1,111 @@
+/* Devices, memory, kernels and commands. This folder alone names Vulkan. Destroy functions accept NULL. */
+#pragma once
+
+#include "case/case.h"
+#include "shader/shader.h"
+
+/* ---- Devices ---- */
+
+typedef struct gml_vulkan gml_vulkan;
+typedef struct gml_gpu gml_gpu;
+
+/* Fails unless there is at least one device with Vulkan 1.1 and a compute queue. */
+gml_vulkan *gml_vulkan_create(bool validation, gml_error *error);
+void gml_vulkan_destroy(gml_vulkan *vulkan);
+size_t gml_vulkan_device_count(const gml_vulkan *vulkan);
+/* Lowering its limits or features before gml_gpu_create makes a weaker device. */
+gml_device *gml_vulkan_device(gml_vulkan *vulkan, size_t index);
+/* True, with the first one, if the validation layers reported an error since the last call. */
+bool gml_vulkan_take_validation_error(gml_vulkan *vulkan, gml_error *error);
+
+/* `main_queue` is GML_QUEUE_COMPUTE or GML_QUEUE_GRAPHICS; a device that lacks it uses the other. */
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error);
+void gml_gpu_destroy(gml_gpu *gpu);
+const gml_device *gml_gpu_device(const gml_gpu *gpu);
+gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
+bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue);
+/* After a lost device or an endless wait, nothing more can run. */
+bool gml_gpu_is_lost(const gml_gpu *gpu);
+
+/* ---- Memory ---- */
+
+typedef struct gml_buffer gml_buffer;
+typedef struct gml_image gml_image;
+
+/* Running out of memory is `unsupported`. */
+gml_buffer *gml_buffer_create(gml_gpu *gpu, uint64_t bytes, gml_placement placement, gml_error *error);
+void gml_buffer_destroy(gml_buffer *buffer);
+void *gml_buffer_mapped(const gml_buffer *buffer); /* NULL for GML_DEVICE_LOCAL */
+/* Call before the host reads and after it writes; they matter on memory that is not coherent. */
+void gml_buffer_invalidate(const gml_buffer *buffer);
+void gml_buffer_flush(const gml_buffer *buffer);
+
+/* For the main queue only. Its first use must be gml_record_image_load. */
+gml_image *gml_image_create(gml_gpu *gpu, const gml_resource_desc *desc, gml_error *error);
+void gml_image_destroy(gml_image *image);
+
+size_t gml_format_bytes(gml_format format);
+
+typedef struct gml_view {
+    gml_buffer *buffer;
+    uint64_t offset, bytes;
+    gml_image *image;
+    gml_format format; /* when bound as a texel buffer */
+} gml_view;
+
+/* ---- Kernels ---- */
+
+typedef struct gml_kernel gml_kernel;
+
+/* Thread-safe. A need that the device does not meet is `unsupported`. The shader must outlive the kernel. */
+gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t subgroup_size, gml_error *error);
+void gml_kernel_destroy(gml_kernel *kernel);
+const gml_shader *gml_kernel_shader(const gml_kernel *kernel);
+/* What the driver tells of the compiled code, under its own names. They live as long as the kernel. */
+gml_params gml_kernel_statistics(const gml_kernel *kernel);
+
+typedef struct gml_launch {
+    const gml_kernel *kernel;
+    gml_view views[GML_MAX_SLOTS]; /* by binding */
+    gml_bytes push;
+    uint32_t grid[3];
+    gml_view indirect;
+} gml_launch;
+
+/* Whether the views and push constants suit the kernel and the device. */
+bool gml_launch_check(const gml_launch *launch, gml_error *error);
+
+/* ---- Commands ---- */
+
+/* One submission's commands. A failure while recording surfaces in gml_commands_submit. Different gml_commands may
+   be used on different threads. */
+typedef struct gml_commands gml_commands;
+
+#define GML_MAX_STAMPS 1024
+
+/* The kinds of work that a barrier orders. */
+enum { GML_SCOPE_SHADER = 1, GML_SCOPE_TRANSFER = 2, GML_SCOPE_INDIRECT = 4, GML_SCOPE_ALL = 7 };
+
+gml_commands *gml_commands_create(gml_gpu *gpu, gml_queue queue, gml_error *error);
+void gml_commands_destroy(gml_commands *commands);
+/* Forgets what was recorded. The commands start after the queue's earlier ones, and the host sees what they write. */
+void gml_commands_begin(gml_commands *commands, uint32_t max_stamps);
+/* Makes `later` wait, on the device, for `earlier`, which is submitted first. Holds until either begins again. */
+void gml_commands_chain(gml_commands *earlier, gml_commands *later);
+/* Ends the recording now rather than in gml_commands_submit, which may be timed. */
+void gml_commands_end(gml_commands *commands);
+/* What was recorded may be submitted again after a wait. */
+bool gml_commands_submit(gml_commands *commands, gml_error *error);
+bool gml_commands_wait(gml_commands *commands, gml_error *error); /* true at once if nothing is pending */
+bool gml_commands_run(gml_commands *commands, gml_error *error);  /* both */
+/* Timer ticks between two stamps, after the wait. */
+uint64_t gml_commands_ticks(const gml_commands *commands, uint32_t from, uint32_t to);
+
+void gml_record_launch(gml_commands *commands, const gml_launch *launch);
+void gml_record_copy(gml_commands *commands, gml_view from, gml_view to); /* from.bytes */
+void gml_record_fill(gml_commands *commands, gml_view to, uint32_t word);
+void gml_record_image_load(gml_commands *commands, gml_view view);  /* its buffer's texels into its image */
+void gml_record_image_store(gml_commands *commands, gml_view view); /* and back */
+void gml_record_barrier(gml_commands *commands, unsigned scope);
+/* The time at which everything before it has finished. */
+uint32_t gml_record_stamp(gml_commands *commands);

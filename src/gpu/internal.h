@@ -1,0 +1,130 @@
+#pragma once
+
+#include "base/os.h"
+#include "gpu/gpu.h"
+
+#include <volk.h>
+
+/* The optional features, linked for vkGetPhysicalDeviceFeatures2 and vkCreateDevice. It must not be moved. */
+typedef struct gml_feature_chain {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDevice16BitStorageFeatures storage16;
+    VkPhysicalDevice8BitStorageFeatures storage8;
+    VkPhysicalDeviceShaderFloat16Int8Features float16_int8;
+    VkPhysicalDeviceShaderAtomicInt64Features atomic_int64;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+    VkPhysicalDeviceScalarBlockLayoutFeatures scalar_layout;
+    VkPhysicalDeviceVulkanMemoryModelFeatures memory_model;
+    VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroup_types;
+    VkPhysicalDeviceSubgroupSizeControlFeatures subgroup_control;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
+    const char *extensions[16];
+    uint32_t extension_count;
+} gml_feature_chain;
+
+#define GML_NO_INDEX UINT32_MAX
+
+typedef struct gml_queue_family {
+    uint32_t index, queue_count, timestamp_bits;
+} gml_queue_family;
+
+typedef struct gml_adapter {
+    VkPhysicalDevice handle;
+    gml_device facts;
+    gml_feature_chain features;
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t memory_type[GML_PLACEMENT_COUNT];  /* or GML_NO_INDEX */
+    gml_queue_family families[GML_QUEUE_COUNT]; /* of the compute, graphics and transfer queues */
+    bool can_pin_subgroups;
+    uint32_t max_pinned_subgroups;
+} gml_adapter;
+
+/* False for a device that cannot be used. */
+bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle);
+
+struct gml_vulkan {
+    VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger;
+    gml_monitor *lock; /* of validation_error */
+    gml_error validation_error;
+    gml_adapter *adapters;
+    size_t adapter_count;
+};
+
+struct gml_gpu {
+    gml_adapter *adapter;
+    VkDevice device;
+    gml_queue main_queue;
+    VkQueue queues[GML_QUEUE_COUNT];
+    gml_queue_family families[GML_QUEUE_COUNT];
+    uint32_t used_families[GML_QUEUE_COUNT], used_family_count;
+    gml_monitor *lock; /* of the queues and of `lost` */
+    bool lost;
+};
+
+struct gml_buffer {
+    gml_gpu *gpu;
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    void *mapped;
+    bool coherent;
+};
+
+struct gml_image {
+    gml_gpu *gpu;
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkImageView view;
+    VkSampler sampler;
+    VkExtent3D extent;
+};
+
+struct gml_kernel {
+    gml_gpu *gpu;
+    const gml_shader *shader;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+    gml_arena arena;
+    gml_params statistics;
+};
+
+#define GML_PUSH_BYTES 128 /* what every device has */
+
+/* What the launches of one submission refer to. */
+typedef struct gml_descriptors {
+    gml_arena pool_arena, view_arena;
+    VkDescriptorPool *pools;
+    VkBufferView *texel_views;
+    size_t pool_count, texel_view_count, sets_used;
+} gml_descriptors;
+
+VkDescriptorSet gml_descriptors_write(gml_descriptors *descriptors, const gml_launch *launch, gml_error *error);
+void gml_descriptors_reset(gml_descriptors *descriptors, gml_gpu *gpu);
+void gml_descriptors_destroy(gml_descriptors *descriptors, gml_gpu *gpu);
+VkDescriptorType gml_vk_descriptor_type(gml_descriptor descriptor);
+VkFormat gml_vk_format(gml_format format);
+
+#define GML_MAX_CHAINED 8
+
+struct gml_commands {
+    gml_gpu *gpu;
+    gml_queue queue;
+    VkCommandPool pool;
+    VkCommandBuffer handle;
+    VkFence fence;
+    VkQueryPool queries;
+    gml_descriptors descriptors;
+    gml_launch bound;
+    VkSemaphore signals[GML_MAX_CHAINED], waits[GML_MAX_CHAINED]; /* it owns the signals */
+    uint32_t signal_count, wait_count, stamp_count;
+    uint64_t stamps[GML_MAX_STAMPS];
+    bool recording, pending;
+    gml_error problem;
+};
+
+/* Lets the host read what the commands wrote. */
+void gml_record_host_barrier(gml_commands *commands);
+
+/* `doing` completes "cannot ...". */
+bool gml_vk_check(VkResult result, const char *doing, gml_error *error);

@@ -1,0 +1,149 @@
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+
+static uint64_t workgroup_threads(const gml_shader *shader) {
+    return (uint64_t)shader->workgroup[0] * shader->workgroup[1] * shader->workgroup[2];
+}
+
+static bool device_suffices(const gml_device *device, const gml_shader *shader, gml_error *error) {
+    for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
+        if (shader->needs[feature] && !device->has[feature])
+            return GML_UNSUPPORTED(error, "the device lacks %s", gml_feature_words(feature));
+    const uint32_t *size = shader->workgroup;
+    const uint32_t *limit = device->max_workgroup;
+    if (workgroup_threads(shader) > device->max_workgroup_threads || size[0] > limit[0] || size[1] > limit[1] ||
+        size[2] > limit[2])
+        return GML_UNSUPPORTED(error, "a workgroup of %ux%ux%u is past the device's limit of %u threads in %ux%ux%u",
+                               size[0], size[1], size[2], device->max_workgroup_threads, limit[0], limit[1], limit[2]);
+    if (shader->shared_bytes > device->max_shared_bytes)
+        return GML_UNSUPPORTED(error, "%s of shared memory is past the device's limit of %s",
+                               gml_format_size(shader->shared_bytes).text,
+                               gml_format_size(device->max_shared_bytes).text);
+    uint32_t storage_buffers = 0;
+    for (size_t i = 0; i < shader->binding_count; i++) {
+        if (shader->bindings[i].binding >= GML_MAX_SLOTS)
+            return GML_FAIL(error, "binding %u is past the last one, %d", shader->bindings[i].binding,
+                            GML_MAX_SLOTS - 1);
+        storage_buffers += shader->bindings[i].descriptor == GML_STORAGE_BUFFER;
+    }
+    if (storage_buffers > device->max_storage_buffers)
+        return GML_UNSUPPORTED(error, "%u storage buffers are past the device's limit of %u", storage_buffers,
+                               device->max_storage_buffers);
+    return true;
+}
+
+static bool build_layout(gml_kernel *kernel, gml_error *error) {
+    VkDevice device = kernel->gpu->device;
+    const gml_shader *shader = kernel->shader;
+    VkDescriptorSetLayoutBinding bindings[GML_MAX_SLOTS];
+    for (size_t i = 0; i < shader->binding_count; i++)
+        bindings[i] = (VkDescriptorSetLayoutBinding){shader->bindings[i].binding,
+                                                     gml_vk_descriptor_type(shader->bindings[i].descriptor), 1,
+                                                     VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    const VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                 .bindingCount = (uint32_t)shader->binding_count,
+                                                 .pBindings = bindings};
+    const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GML_PUSH_BYTES};
+    const VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                               .pSetLayouts = &kernel->set_layout, .pushConstantRangeCount = 1,
+                                               .pPushConstantRanges = &push};
+    return gml_vk_check(vkCreateDescriptorSetLayout(device, &set, NULL, &kernel->set_layout), "create a layout",
+                        error) &&
+           gml_vk_check(vkCreatePipelineLayout(device, &layout, NULL, &kernel->layout), "create a layout", error);
+}
+
+/* Unless it is pinned, a subgroup's real size may differ from the reported one. */
+static bool fix_subgroups(const gml_kernel *kernel, VkPipelineShaderStageCreateInfo *stage,
+                          const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *pin, gml_error *error) {
+    const gml_adapter *adapter = kernel->gpu->adapter;
+    uint32_t size = pin->requiredSubgroupSize;
+    if (!adapter->facts.has[GML_FEATURE_FIXED_SUBGROUPS] || size < adapter->facts.min_subgroup_size ||
+        size > adapter->facts.max_subgroup_size)
+        return GML_UNSUPPORTED(error, "the device cannot pin subgroups of %u", size);
+    if (kernel->shader->workgroup[0] % size == 0)
+        stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    if (adapter->facts.min_subgroup_size == adapter->facts.max_subgroup_size)
+        return true;
+    stage->pNext = pin;
+    return workgroup_threads(kernel->shader) <= (uint64_t)size * adapter->max_pinned_subgroups ||
+           GML_UNSUPPORTED(error, "the workgroup is past the device's limit of %u pinned subgroups",
+                           adapter->max_pinned_subgroups);
+}
+
+static bool build_pipeline(gml_kernel *kernel, uint32_t subgroup_size, gml_error *error) {
+    VkDevice device = kernel->gpu->device;
+    const gml_adapter *adapter = kernel->gpu->adapter;
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo pin = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = subgroup_size ? subgroup_size : adapter->facts.subgroup_size};
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .flags = adapter->features.statistics.pipelineExecutableInfo
+                                                     ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
+                                                     : 0,
+                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
+                                        .layout = kernel->layout};
+    bool fix = subgroup_size || (kernel->shader->uses_subgroups && adapter->facts.has[GML_FEATURE_FIXED_SUBGROUPS]);
+    const VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                             .codeSize = 4 * kernel->shader->word_count,
+                                             .pCode = kernel->shader->words};
+    bool ok = (!fix || fix_subgroups(kernel, &info.stage, &pin, error)) &&
+              gml_vk_check(vkCreateShaderModule(device, &module, NULL, &info.stage.module), "load a shader", error) &&
+              gml_vk_check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &kernel->pipeline),
+                           "create a pipeline", error);
+    vkDestroyShaderModule(device, info.stage.module, NULL);
+    return ok;
+}
+
+static double statistic_value(const VkPipelineExecutableStatisticKHR *statistic) {
+    switch (statistic->format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return statistic->value.b32;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR: return (double)statistic->value.i64;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR: return (double)statistic->value.u64;
+    default: return statistic->value.f64;
+    }
+}
+
+static void query_statistics(gml_kernel *kernel) {
+    const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                                    .pipeline = kernel->pipeline};
+    VkPipelineExecutableStatisticKHR found[48];
+    uint32_t count = GML_COUNT(found);
+    for (uint32_t i = 0; i < count; i++)
+        found[i] = (VkPipelineExecutableStatisticKHR){.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
+    if (vkGetPipelineExecutableStatisticsKHR(kernel->gpu->device, &executable, &count, found) < 0)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        *GML_APPEND(&kernel->arena, kernel->statistics.items, kernel->statistics.count) =
+            (gml_param){gml_arena_format(&kernel->arena, "%s", found[i].name), {.number = statistic_value(&found[i])}};
+}
+
+gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t subgroup_size, gml_error *error) {
+    gml_kernel *kernel = gml_allocate(1, sizeof *kernel);
+    kernel->gpu = gpu;
+    kernel->shader = shader;
+    if (!device_suffices(&gpu->adapter->facts, shader, error) || !build_layout(kernel, error) ||
+        !build_pipeline(kernel, subgroup_size, error)) {
+        gml_kernel_destroy(kernel);
+        return NULL;
+    }
+    if (gpu->adapter->features.statistics.pipelineExecutableInfo)
+        query_statistics(kernel);
+    return kernel;
+}
+
+void gml_kernel_destroy(gml_kernel *kernel) {
+    if (!kernel)
+        return;
+    VkDevice device = kernel->gpu->device;
+    vkDestroyPipeline(device, kernel->pipeline, NULL);
+    vkDestroyPipelineLayout(device, kernel->layout, NULL);
+    vkDestroyDescriptorSetLayout(device, kernel->set_layout, NULL);
+    gml_arena_free(&kernel->arena);
+    free(kernel);
+}
+
+const gml_shader *gml_kernel_shader(const gml_kernel *kernel) { return kernel->shader; }
+
+gml_params gml_kernel_statistics(const gml_kernel *kernel) { return kernel->statistics; }

@@ -1,0 +1,3 @@
+/* Distributions ship volk as source. */
+#define VOLK_IMPLEMENTATION
+#include <volk.h>

@@ -1,0 +1,111 @@
+/* The commands that a submission can hold. */
+#include "gpu/internal.h"
+
+static bool binds_the_same(const gml_launch *a, const gml_launch *b) {
+    bool same = a->kernel == b->kernel;
+    for (size_t i = 0; same && i < GML_MAX_SLOTS; i++) {
+        const gml_view *x = &a->views[i];
+        const gml_view *y = &b->views[i];
+        same = x->buffer == y->buffer && x->offset == y->offset && x->bytes == y->bytes;
+    }
+    return same;
+}
+
+void gml_record_launch(gml_commands *commands, const gml_launch *launch) {
+    if (!commands->recording)
+        return;
+    const gml_kernel *kernel = launch->kernel;
+    if (!binds_the_same(&commands->bound, launch)) {
+        VkDescriptorSet set = gml_descriptors_write(&commands->descriptors, launch, &commands->problem);
+        if (!set)
+            return;
+        if (commands->bound.kernel != kernel)
+            vkCmdBindPipeline(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+        vkCmdBindDescriptorSets(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1, &set, 0, NULL);
+        commands->bound = *launch;
+    }
+    if (launch->push.size)
+        vkCmdPushConstants(commands->handle, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           (uint32_t)launch->push.size, launch->push.data);
+    if (launch->indirect.buffer)
+        vkCmdDispatchIndirect(commands->handle, launch->indirect.buffer->handle, launch->indirect.offset);
+    else
+        vkCmdDispatch(commands->handle, launch->grid[0], launch->grid[1], launch->grid[2]);
+}
+
+void gml_record_copy(gml_commands *commands, gml_view from, gml_view to) {
+    if (commands->recording)
+        vkCmdCopyBuffer(commands->handle, from.buffer->handle, to.buffer->handle, 1,
+                        &(VkBufferCopy){from.offset, to.offset, from.bytes});
+}
+
+void gml_record_fill(gml_commands *commands, gml_view to, uint32_t word) {
+    if (commands->recording)
+        vkCmdFillBuffer(commands->handle, to.buffer->handle, to.offset, to.bytes, word);
+}
+
+static VkBufferImageCopy whole_image(const gml_image *image) {
+    return (VkBufferImageCopy){.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = image->extent};
+}
+
+void gml_record_image_load(gml_commands *commands, gml_view view) {
+    if (!commands->recording)
+        return;
+    const VkImageMemoryBarrier discard = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                          .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                          .image = view.image->handle,
+                                          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    vkCmdPipelineBarrier(commands->handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
+                         NULL, 0, NULL, 1, &discard);
+    const VkBufferImageCopy region = whole_image(view.image);
+    vkCmdCopyBufferToImage(commands->handle, view.buffer->handle, view.image->handle, VK_IMAGE_LAYOUT_GENERAL, 1,
+                           &region);
+}
+
+void gml_record_image_store(gml_commands *commands, gml_view view) {
+    const VkBufferImageCopy region = whole_image(view.image);
+    if (commands->recording)
+        vkCmdCopyImageToBuffer(commands->handle, view.image->handle, VK_IMAGE_LAYOUT_GENERAL, view.buffer->handle, 1,
+                               &region);
+}
+
+static void record_barrier(gml_commands *commands, unsigned scope, bool to_host) {
+    static const struct {
+        VkPipelineStageFlags stage;
+        VkAccessFlags reads, writes;
+    } kinds[] = {
+        {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT,
+         VK_ACCESS_SHADER_WRITE_BIT},
+        {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT},
+        {VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT, 0},
+    };
+    if (commands->queue == GML_QUEUE_TRANSFER)
+        scope = GML_SCOPE_TRANSFER;
+    VkPipelineStageFlags stages = 0;
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .dstAccessMask = to_host ? VK_ACCESS_HOST_READ_BIT : 0};
+    for (size_t i = 0; i < GML_COUNT(kinds); i++)
+        if (scope & (1U << i)) {
+            stages |= kinds[i].stage;
+            barrier.srcAccessMask |= kinds[i].writes;
+            barrier.dstAccessMask |= to_host ? 0 : kinds[i].reads | kinds[i].writes;
+        }
+    if (commands->recording)
+        vkCmdPipelineBarrier(commands->handle, stages, to_host ? VK_PIPELINE_STAGE_HOST_BIT : stages, 0, 1, &barrier, 0,
+                             NULL, 0, NULL);
+}
+
+void gml_record_barrier(gml_commands *commands, unsigned scope) { record_barrier(commands, scope, false); }
+
+void gml_record_host_barrier(gml_commands *commands) { record_barrier(commands, GML_SCOPE_ALL, true); }
+
+uint32_t gml_record_stamp(gml_commands *commands) {
+    if (commands->recording)
+        vkCmdWriteTimestamp(commands->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, commands->queries,
+                            commands->stamp_count);
+    return commands->stamp_count++;
+}

@@ -1,0 +1,61 @@
+#include "measure/guard.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define TOLERANCE 1.03
+
+gml_clocks gml_clocks_slowest(gml_clocks a, gml_clocks b) {
+    return (gml_clocks){fmax(a.canary_ns, b.canary_ns), fmax(a.eviction_ns, b.eviction_ns)};
+}
+
+bool gml_guard_accepts(const gml_guard *guard, gml_clocks clocks) {
+    return clocks.canary_ns <= TOLERANCE * guard->fastest.canary_ns &&
+           clocks.eviction_ns <= TOLERANCE * guard->fastest.eviction_ns;
+}
+
+static double faster(double a, double b) { return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b); }
+
+static void note(gml_guard *guard, gml_clocks clocks) {
+    guard->fastest.canary_ns = faster(guard->fastest.canary_ns, clocks.canary_ns);
+    guard->fastest.eviction_ns = faster(guard->fastest.eviction_ns, clocks.eviction_ns);
+}
+
+/* A retake at once would land on the same plateau. A hot device never comes back, though, and must not cost every
+   later batch the long wait. */
+static bool bring_clock_back(gml_guard *guard, const gml_guard_calls *calls) {
+    double left = guard->throttled ? 15 * GML_MS : GML_GUARD_LOAD_NS;
+    double slice = GML_MS;
+    while (left > 0) {
+        gml_clocks clocks = {0};
+        if (!calls->load(calls->context, fmin(slice, left), &clocks))
+            return false;
+        note(guard, clocks);
+        guard->throttled = !gml_guard_accepts(guard, clocks);
+        if (!guard->throttled)
+            break;
+        left -= slice;
+        slice *= 2;
+    }
+    return true;
+}
+
+bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks) {
+    for (int retakes = 0;; retakes++) {
+        gml_clocks around[2] = {{0}};
+        if (!calls->take(calls->context, around))
+            return false;
+        note(guard, around[0]);
+        note(guard, around[1]);
+        *clocks = gml_clocks_slowest(around[0], around[1]);
+        if (gml_guard_accepts(guard, *clocks)) {
+            guard->throttled = false;
+            return true;
+        }
+        if (retakes == GML_GUARD_RETAKES)
+            return true;
+        if (!bring_clock_back(guard, calls))
+            return false;
+    }
+}

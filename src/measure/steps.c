@@ -1,0 +1,158 @@
+/* Derives barriers, submissions and semaphores from what each step waits for. */
+#include "base/os.h"
+#include "measure/trial.h"
+
+static bool waits_for(const gml_step *step, gml_step_range others) {
+    for (size_t i = 0; i < GML_MAX_AFTER; i++)
+        if (step->order.after[i] > others.first && step->order.after[i] <= others.end)
+            return true;
+    return false;
+}
+
+static bool is_dropped(const gml_trial *trial, const gml_step *step) {
+    return trial->seams.drops_step && trial->seams.drops_step(step, trial->first_run);
+}
+
+void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
+    size_t since_barrier = steps.first;
+    for (size_t i = steps.first; i < steps.end; i++) {
+        const gml_step *step = &trial->c->steps[i];
+        if (waits_for(step, (gml_step_range){since_barrier, i})) {
+            gml_record_barrier(commands, trial->scope);
+            since_barrier = i;
+        }
+        if (is_dropped(trial, step))
+            continue;
+        if (step->kind == GML_STEP_DISPATCH)
+            gml_record_launch(commands, &trial->launches[i]);
+        else if (step->transfer.from.id)
+            gml_record_copy(commands, gml_trial_view(trial, step->transfer.from),
+                            gml_trial_view(trial, step->transfer.to));
+        else
+            gml_record_fill(commands, gml_trial_view(trial, step->transfer.to), step->transfer.word);
+    }
+}
+
+/* One host step, or one submission. */
+typedef struct segment {
+    gml_step_range steps;
+    gml_commands *commands; /* NULL on the host */
+    bool recorded_ahead;
+    gml_commands **host_waits; /* what the host waits for before it starts this */
+    size_t host_wait_count;
+} segment;
+
+struct gml_schedule {
+    gml_trial *trial;
+    segment *segments;
+    size_t count;
+};
+
+static bool share_a_queue(const gml_step *a, const gml_step *b) {
+    return a->kind != GML_STEP_HOST && b->kind != GML_STEP_HOST && a->order.queue == b->order.queue;
+}
+
+/* A submission waits only at its start and signals only at its end, so it is cut wherever another queue is tied in. */
+static bool starts_segment(const gml_step *steps, gml_step_range range, size_t index) {
+    if (index == range.first || !share_a_queue(&steps[index - 1], &steps[index]))
+        return true;
+    for (size_t other = range.first; other < range.end; other++)
+        if (!share_a_queue(&steps[other], &steps[index]) &&
+            (waits_for(&steps[index], (gml_step_range){other, other + 1}) ||
+             waits_for(&steps[other], (gml_step_range){index - 1, index})))
+            return true;
+    return false;
+}
+
+static bool record_segment(gml_trial *trial, const segment *part) {
+    for (size_t i = part->steps.first; i < part->steps.end; i++)
+        if (trial->launches[i].kernel && !gml_launch_set_grid(&trial->launches[i], trial->engine->device,
+                                                              &trial->c->steps[i].dispatch, trial->error))
+            return false;
+    gml_commands_begin(part->commands, 0);
+    gml_trial_record_steps(trial, part->commands, part->steps);
+    gml_commands_end(part->commands);
+    return true;
+}
+
+static void tie_to_earlier(gml_schedule *schedule, segment *part) {
+    gml_case *c = schedule->trial->c;
+    const gml_step *step = &c->steps[part->steps.first];
+    for (segment *earlier = schedule->segments; earlier < part; earlier++) {
+        if (!earlier->commands || share_a_queue(&c->steps[earlier->steps.first], step) ||
+            !waits_for(step, earlier->steps))
+            continue;
+        if (earlier->recorded_ahead && part->recorded_ahead)
+            gml_commands_chain(earlier->commands, part->commands);
+        else
+            *GML_APPEND(&c->arena, part->host_waits, part->host_wait_count) = earlier->commands;
+    }
+}
+
+gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps) {
+    gml_case *c = trial->c;
+    gml_schedule *schedule = gml_arena_allocate(&c->arena, 1, sizeof *schedule);
+    schedule->trial = trial;
+    for (size_t i = steps.first; i < steps.end; i++) {
+        const gml_step *step = &c->steps[i];
+        if (starts_segment(c->steps, steps, i))
+            *GML_APPEND(&c->arena, schedule->segments, schedule->count) =
+                (segment){{i, i}, .recorded_ahead = step->kind != GML_STEP_HOST};
+        segment *part = &schedule->segments[schedule->count - 1];
+        part->steps.end++;
+        part->recorded_ahead &= step->kind != GML_STEP_DISPATCH || !step->dispatch.resized_by_host;
+    }
+    size_t used[GML_QUEUE_COUNT] = {0};
+    for (segment *part = schedule->segments; part < schedule->segments + schedule->count; part++) {
+        const gml_step *step = &c->steps[part->steps.first];
+        if (step->kind != GML_STEP_HOST) {
+            part->commands =
+                gml_engine_commands(trial->engine, step->order.queue, used[step->order.queue]++, trial->error);
+            if (!part->commands || (part->recorded_ahead && !record_segment(trial, part)))
+                return NULL;
+        }
+        tie_to_earlier(schedule, part);
+    }
+    return schedule;
+}
+
+static bool run_on_host(const gml_trial *trial, size_t index) {
+    const gml_step *step = &trial->c->steps[index];
+    gml_host_call call = {.args = step->host.args.data, .c = trial->c, .step = (gml_step_id)index + 1};
+    gml_view views[GML_MAX_SLOTS];
+    size_t count = 0;
+    for (; count < GML_MAX_SLOTS && step->host.slots[count].id; count++) {
+        views[count] = gml_trial_view(trial, step->host.slots[count]);
+        char *mapped = gml_buffer_mapped(views[count].buffer);
+        if (!mapped)
+            return GML_FAIL(trial->error, "a host step uses a buffer that the host cannot map");
+        gml_buffer_invalidate(views[count].buffer);
+        call.slots[count] = mapped + views[count].offset;
+    }
+    if (!is_dropped(trial, step))
+        step->host.run(&call);
+    while (count)
+        gml_buffer_flush(views[--count].buffer);
+    return true;
+}
+
+static bool start_segment(gml_trial *trial, const segment *part) {
+    for (size_t i = 0; i < part->host_wait_count; i++)
+        if (!gml_commands_wait(part->host_waits[i], trial->error))
+            return false;
+    if (!part->commands)
+        return run_on_host(trial, part->steps.first);
+    return (part->recorded_ahead || record_segment(trial, part)) && gml_commands_submit(part->commands, trial->error);
+}
+
+bool gml_schedule_run(gml_schedule *schedule, double *ns) {
+    bool ok = true;
+    double start = gml_os_now_ns();
+    for (size_t i = 0; ok && i < schedule->count; i++)
+        ok = start_segment(schedule->trial, &schedule->segments[i]);
+    for (size_t i = 0; i < schedule->count; i++)
+        if (schedule->segments[i].commands)
+            ok &= gml_commands_wait(schedule->segments[i].commands, schedule->trial->error);
+    *ns = gml_os_now_ns() - start;
+    return ok;
+}

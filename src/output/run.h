@@ -1,0 +1,43 @@
+/* Everything that a run has found so far, for the table and the JSON. */
+#pragma once
+
+#include "measure/result.h"
+#include "plan/plan.h"
+
+typedef struct gml_run_settings {
+    const gml_request *request;
+    gml_queue queue;
+    uint32_t iterations, warmup;
+    bool validation, clock_guard;
+} gml_run_settings;
+
+typedef struct gml_run {
+    const gml_plan *plan;
+    const gml_device *device;
+    gml_run_settings settings;
+    gml_label started_utc, compiler_version;
+    double elapsed_s;
+    bool complete;
+    gml_ceilings ceilings;
+    gml_result *results; /* one for each of the plan's cases */
+} gml_run;
+
+/* Each is false where there is nothing to compare with. Among several matching cases, the fastest counts. */
+bool gml_run_speedup(const gml_run *run, const gml_planned_experiment *planned, size_t index, gml_speedup *speedup,
+                     bool *is_baseline);
+bool gml_run_speedup_over(const gml_run *run, const gml_planned_experiment *planned, size_t index, const char *variant,
+                          gml_speedup *speedup);
+
+#define GML_MAX_CPU_VARIANTS 4
+/* The experiment's variants that ran on the CPU. */
+size_t gml_run_cpu_variants(const gml_run *run, const gml_planned_experiment *planned,
+                            const char *names[GML_MAX_CPU_VARIANTS]);
+
+#define GML_CPU_DEVICE_NOTE "This device is a CPU: the times are not a GPU's."
+
+/* A size reads as "64 MiB". */
+gml_label gml_axis_label(const gml_param *axis);
+
+/* Release with free(). */
+char *gml_run_to_json(const gml_run *run);
+void gml_run_print_tables(const gml_run *run);

@@ -1,0 +1,27 @@
+/* An axis's values, from the manifest or from the command line. */
+#pragma once
+
+#include "base/arena.h"
+#include "case/point.h"
+#include "plan/schema.h"
+
+typedef struct gml_axis {
+    const char *name;
+    gml_value *values;
+    size_t count;
+} gml_axis;
+
+/* The manifest's default for --size. */
+bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_error *error);
+
+/* On an axis of sizes, "size" stands for `size`. */
+bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_value *value, gml_error *error);
+
+/* An axis of sizes is sorted and ends at `size`. */
+bool gml_axis_read(gml_arena *arena, const cJSON *source, uint64_t size, bool quick, gml_axis *axis, gml_error *error);
+
+/* Replaces the values by typed ones, all of which are kept. Where the axis held numbers, they must be numbers. */
+bool gml_axis_replace(gml_arena *arena, gml_axis *axis, const char *const *typed, size_t count, uint64_t size,
+                      gml_error *error);
+
+bool gml_axis_has(const gml_axis *axis, gml_value value);

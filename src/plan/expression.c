@@ -1,0 +1,181 @@
+#include "plan/expression.h"
+
+#include "base/arena.h"
+#include "base/numbers.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_DEPTH 64
+
+typedef struct parser {
+    const char *at;
+    const gml_point *point;
+    gml_arena arena;
+    unsigned depth;
+    gml_error *error;
+} parser;
+
+typedef enum operation {
+    OR,
+    AND,
+    EQUAL,
+    UNEQUAL,
+    AT_MOST,
+    AT_LEAST,
+    LESS,
+    MORE,
+    ADD,
+    SUBTRACT,
+    TIMES,
+    OVER,
+    MODULO
+} operation;
+
+static const struct {
+    const char *symbol;
+    int precedence;
+} operations[] = {{"||", 1}, {"&&", 2}, {"==", 3}, {"!=", 3}, {"<=", 3}, {">=", 3}, {"<", 3},
+                  {">", 3},  {"+", 4},  {"-", 4},  {"*", 5},  {"/", 5},  {"%", 5}};
+#define UNARY_PRECEDENCE 6
+
+static bool accept(parser *p, const char *symbol) {
+    p->at += strspn(p->at, " \t\r\n");
+    bool found = strncmp(p->at, symbol, strlen(symbol)) == 0;
+    p->at += found ? strlen(symbol) : 0;
+    return found;
+}
+
+static bool expected(parser *p, const char *what) {
+    return *p->at ? GML_FAIL(p->error, "expected %s at '%s'", what, p->at)
+                  : GML_FAIL(p->error, "expected %s at the end", what);
+}
+
+static bool is_number(parser *p, gml_value value) {
+    return !value.text || GML_FAIL(p->error, "'%s' is not a number", value.text);
+}
+
+static bool apply(parser *p, operation op, gml_value *left, gml_value right) {
+    if (op == EQUAL || op == UNEQUAL) {
+        *left = (gml_value){.number = gml_value_equals(*left, right) == (op == EQUAL)};
+        return true;
+    }
+    if (!is_number(p, *left) || !is_number(p, right))
+        return false;
+    double a = left->number;
+    double b = right.number;
+    if ((op == OVER || op == MODULO) && b == 0)
+        return GML_FAIL(p->error, "division by zero");
+    const double results[] = {[OR] = a != 0 || b != 0,
+                              [AND] = a != 0 && b != 0,
+                              [AT_MOST] = a <= b,
+                              [AT_LEAST] = a >= b,
+                              [LESS] = a<b, [MORE] = a> b,
+                              [ADD] = a + b,
+                              [SUBTRACT] = a - b,
+                              [TIMES] = a * b,
+                              [OVER] = a / b,
+                              [MODULO] = fmod(a, b)};
+    left->number = results[op];
+    return true;
+}
+
+static bool parse(parser *p, int precedence, gml_value *value);
+
+static bool parse_number(parser *p, int precedence, gml_value *value) {
+    return parse(p, precedence, value) && is_number(p, *value);
+}
+
+static bool parse_call(parser *p, const char *name, gml_value *value) {
+    bool is_log = strcmp(name, "log2") == 0;
+    bool is_division = strcmp(name, "ceil_div") == 0;
+    if (!is_log && !is_division && strcmp(name, "min") != 0 && strcmp(name, "max") != 0)
+        return GML_FAIL(p->error, "unknown function '%s'; there are ceil_div, min, max and log2", name);
+    gml_value second = {0};
+    if (!parse_number(p, 0, value) ||
+        (!is_log && !((accept(p, ",") || expected(p, "','")) && parse_number(p, 0, &second))))
+        return false;
+    if (is_division && !apply(p, OVER, value, second))
+        return false;
+    if (is_log || is_division)
+        value->number = is_log ? log2(value->number) : ceil(value->number);
+    else
+        value->number = (name[1] == 'i' ? fmin : fmax)(value->number, second.number);
+    return accept(p, ")") || expected(p, "')'");
+}
+
+static bool parse_name(parser *p, gml_value *value) {
+    const char *start = p->at;
+    while (isalnum((unsigned char)*p->at) || *p->at == '_')
+        p->at++;
+    if (p->at == start)
+        return expected(p, "a number or a name");
+    const char *name = gml_arena_format(&p->arena, "%.*s", (int)(p->at - start), start);
+    if (accept(p, "("))
+        return parse_call(p, name, value);
+    const gml_value *found = gml_point_find(p->point, name);
+    if (found) {
+        *value = *found;
+        return true;
+    }
+    gml_nearest nearest = {.typed = name};
+    for (size_t i = 0; i < p->point->axes.count; i++)
+        gml_nearest_offer(&nearest, p->point->axes.items[i].name);
+    return GML_FAIL(p->error, "unknown name '%s'%s", name, gml_nearest_hint(&nearest).text);
+}
+
+static bool parse_operand(parser *p, gml_value *value) {
+    *value = (gml_value){0};
+    if (accept(p, "("))
+        return parse(p, 0, value) && (accept(p, ")") || expected(p, "')'"));
+    bool minus = accept(p, "-");
+    if (minus || accept(p, "!")) {
+        bool ok = parse_number(p, UNARY_PRECEDENCE, value);
+        value->number = minus ? -value->number : value->number == 0;
+        return ok;
+    }
+    if (accept(p, "'")) {
+        size_t length = strcspn(p->at, "'");
+        value->text = gml_arena_format(&p->arena, "%.*s", (int)length, p->at);
+        p->at += length;
+        return accept(p, "'") || expected(p, "a closing quote");
+    }
+    if (!isdigit((unsigned char)*p->at))
+        return parse_name(p, value);
+    char *end = NULL;
+    value->number = strtod(p->at, &end);
+    p->at = end;
+    return true;
+}
+
+/* Takes operators that bind tighter than `precedence`. */
+static bool parse(parser *p, int precedence, gml_value *value) {
+    if (++p->depth > MAX_DEPTH)
+        return GML_FAIL(p->error, "it nests deeper than the limit of %d", MAX_DEPTH);
+    if (!parse_operand(p, value))
+        return false;
+    for (size_t op = 0; op < GML_COUNT(operations);) {
+        if (operations[op].precedence <= precedence || !accept(p, operations[op].symbol)) {
+            op++;
+            continue;
+        }
+        gml_value right;
+        if (!parse(p, operations[op].precedence, &right) || !apply(p, (operation)op, value, right))
+            return false;
+        op = 0;
+    }
+    p->depth--;
+    return true;
+}
+
+bool gml_evaluate(const char *expression, const gml_point *point, double *result, gml_error *error) {
+    parser p = {.at = expression, .point = point, .error = error};
+    gml_value value = {0};
+    bool ok = parse_number(&p, 0, &value) && accept(&p, "") && (!*p.at || expected(&p, "an operator")) &&
+              (isfinite(value.number) || GML_FAIL(error, "the result is not a finite number"));
+    gml_arena_free(&p.arena);
+    *result = value.number;
+    return ok || GML_FAIL(error, "in \"%.200s\": %s", expression, error->text);
+}

@@ -1,0 +1,292 @@
+#include "plan/plan.h"
+
+#include "base/numbers.h"
+#include "plan/axis.h"
+#include "plan/expression.h"
+
+#include <string.h>
+
+#define MAX_AXES 32
+#define MAX_POINTS (20 * GML_MAX_CASES) /* before 'where' and 'slow' thin them out */
+
+typedef struct axis_set {
+    gml_axis axes[MAX_AXES];
+    size_t count;
+} axis_set;
+
+typedef struct planning {
+    gml_plan *plan;
+    const gml_manifest *manifest;
+    const gml_request *request;
+    gml_plan_limits limits;
+    gml_error *error;
+    size_t points;
+    bool *variant_met, *axis_met; /* for each one that the request names */
+    gml_nearest *variant_hints, *axis_hints;
+
+    gml_planned_experiment *planned;
+    uint64_t size;
+} planning;
+
+static gml_axis *find_axis(axis_set *set, const char *name) {
+    for (size_t i = 0; i < set->count; i++)
+        if (strcmp(set->axes[i].name, name) == 0)
+            return &set->axes[i];
+    return NULL;
+}
+
+static bool put_axis(planning *job, axis_set *set, gml_axis axis) {
+    gml_axis *place = find_axis(set, axis.name);
+    if (!place && set->count == MAX_AXES)
+        return GML_FAIL(job->error, "there are more than the limit of %d axes", MAX_AXES);
+    *(place ? place : &set->axes[set->count++]) = axis;
+    return true;
+}
+
+static gml_axis one_value(planning *job, const char *name, gml_value value) {
+    return (gml_axis){name, gml_arena_copy(&job->plan->arena, &value, sizeof value), 1};
+}
+
+/* `*asked` tells whether the command line replaced its values. */
+static bool apply_request(planning *job, gml_axis *axis, bool *asked) {
+    const gml_request *request = job->request;
+    *asked = request->cache && strcmp(axis->name, "cache") == 0;
+    if (*asked)
+        *axis = one_value(job, axis->name, (gml_value){.text = request->cache});
+    for (size_t i = 0; i < request->axis_count; i++) {
+        const gml_axis_request *wanted = &request->axes[i];
+        gml_nearest_offer(&job->axis_hints[i], axis->name);
+        if (strcmp(wanted->name, axis->name) != 0)
+            continue;
+        *asked = job->axis_met[i] = true;
+        if (!gml_axis_replace(&job->plan->arena, axis, wanted->values.items, wanted->values.count, job->size,
+                              job->error))
+            return GML_FAIL(job->error, "--axis %s: %s", wanted->name, job->error->text);
+    }
+    return true;
+}
+
+static bool add_axes(planning *job, axis_set *set, const cJSON *owner) {
+    const cJSON *axes = gml_json(owner, "axes");
+    const cJSON *defines = gml_json(owner, "defines");
+    gml_axis axis;
+    bool asked = false;
+    GML_EACH (source, axes)
+        if (!gml_axis_read(&job->plan->arena, source, job->size, job->plan->quick_axes, &axis, job->error) ||
+            !apply_request(job, &axis, &asked) || !put_axis(job, set, axis))
+            return false;
+    GML_EACH (define, defines) { /* --axis can sweep a constant */
+        axis = one_value(job, define->string, (gml_value){cJSON_GetStringValue(define), define->valuedouble});
+        if (!apply_request(job, &axis, &asked) || (asked && !put_axis(job, set, axis)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_default_axis(planning *job, axis_set *set, const char *name, gml_value value) {
+    gml_axis axis = one_value(job, name, value);
+    bool asked = false;
+    return find_axis(set, name) || (apply_request(job, &axis, &asked) && put_axis(job, set, axis));
+}
+
+/* Counts through all combinations, the last axis fastest. False after the last. */
+static bool advance(const axis_set *set, size_t *position) {
+    for (size_t i = set->count; i-- > 0;) {
+        if (++position[i] < set->axes[i].count)
+            return true;
+        position[i] = 0;
+    }
+    return false;
+}
+
+static bool holds(planning *job, const cJSON *owner, const char *key, const gml_point *point, bool *result) {
+    const char *expression = gml_json_text(owner, key);
+    double value = *result;
+    if (expression && !gml_evaluate(expression, point, &value, job->error))
+        return GML_FAIL(job->error, "%s: %s", key, job->error->text);
+    *result = value != 0;
+    return true;
+}
+
+/* Whatever the order of the axes. */
+static uint64_t case_key(const gml_planned_case *c) {
+    uint64_t key = gml_hash(GML_HASH_START, c->variant, strlen(c->variant));
+    for (size_t i = 0; i < c->point.axes.count; i++) {
+        const gml_param *axis = &c->point.axes.items[i];
+        uint64_t hash = gml_hash(GML_HASH_START, axis->name, strlen(axis->name) + 1);
+        hash = axis->value.text ? gml_hash(hash, axis->value.text, strlen(axis->value.text))
+                                : GML_HASH(hash, axis->value.number);
+        key += GML_HASH(hash, hash);
+    }
+    return key;
+}
+
+static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
+    gml_plan *plan = job->plan;
+    bool wanted_here = true;
+    bool wanted = true;
+    bool slow = false;
+    if (!holds(job, job->planned->experiment->entry, "where", &c.point, &wanted) ||
+        !holds(job, variant, "where", &c.point, &wanted_here) || !holds(job, variant, "slow", &c.point, &slow))
+        return false;
+    if (!wanted || !wanted_here)
+        return true;
+    if (slow && !job->request->full && !plan->quick_axes) {
+        job->planned->slow_points_left_out++;
+        return true;
+    }
+    c.key = case_key(&c);
+    for (size_t i = job->planned->first_case; i < plan->case_count; i++)
+        if (plan->cases[i].key == c.key)
+            return true;
+    if (plan->case_count == GML_MAX_CASES)
+        return GML_FAIL(job->error, "the run is past the limit of %d cases", GML_MAX_CASES);
+    c.point.axes.items = gml_arena_copy(&plan->arena, c.point.axes.items, c.point.axes.count * sizeof(gml_param));
+    *GML_APPEND(&plan->arena, plan->cases, plan->case_count) = c;
+    job->planned->case_count++;
+    return true;
+}
+
+typedef struct variant_sweep {
+    const cJSON *variant;
+    axis_set own;
+    gml_planned_case start;
+} variant_sweep;
+
+/* Where the variant narrows a shared axis, its cases wait for the turn of their value, to stay beside their peers. */
+static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_position, const variant_sweep *sweep) {
+    size_t position[MAX_AXES] = {0};
+    do {
+        if (++job->points > MAX_POINTS)
+            return GML_FAIL(job->error, "the axes span more than the limit of %d points", MAX_POINTS);
+        gml_param params[2 * MAX_AXES];
+        gml_planned_case c = sweep->start;
+        c.point.axes = (gml_params){params, shared->count};
+        for (size_t i = 0; i < shared->count; i++)
+            params[i] = (gml_param){shared->axes[i].name, shared->axes[i].values[shared_position[i]]};
+        bool its_turn = true;
+        for (size_t i = 0; i < sweep->own.count; i++) {
+            const gml_param own = {sweep->own.axes[i].name, sweep->own.axes[i].values[position[i]]};
+            const gml_axis *narrowed = find_axis(shared, own.name);
+            gml_param *place = &params[narrowed ? (size_t)(narrowed - shared->axes) : c.point.axes.count++];
+            its_turn &= !narrowed || gml_value_equals(place->value, own.value) || !gml_axis_has(narrowed, own.value);
+            *place = own;
+        }
+        c.point.size_bytes = (uint64_t)gml_params_find(c.point.axes, "size_bytes")->number;
+        c.point.cold = gml_value_equals(*gml_params_find(c.point.axes, "cache"), (gml_value){.text = "cold"});
+        if (its_turn && !add_case(job, sweep->variant, c))
+            return false;
+    } while (advance(&sweep->own, position));
+    return true;
+}
+
+static bool variant_is_wanted(planning *job, const cJSON *sweep, const char *name) {
+    const gml_words *wanted = &job->request->variants;
+    const char *baseline = gml_baseline_variant(job->planned->experiment);
+    bool requested = wanted->count == 0 || (baseline && strcmp(baseline, name) == 0);
+    for (size_t i = 0; i < wanted->count; i++) {
+        gml_nearest_offer(&job->variant_hints[i], name);
+        if (gml_glob_matches(wanted->items[i], name))
+            requested = job->variant_met[i] = true;
+    }
+    const cJSON *listed = gml_json(sweep, "variants");
+    bool in_sweep = !listed;
+    GML_EACH (each, listed)
+        in_sweep |= strcmp(each->valuestring, name) == 0;
+    return requested && in_sweep;
+}
+
+static bool start_variant(planning *job, const cJSON *variant, variant_sweep *sweep) {
+    sweep->variant = variant;
+    sweep->start = (gml_planned_case){
+        gml_json_text(variant, "name"), gml_variant_workload(job->planned->experiment, variant),
+        .point = {job->manifest->shader_dir, gml_json_text(variant, "shader"), .seed = job->request->seed}};
+    const cJSON *defines = gml_json(variant, "defines");
+    gml_params *constants = &sweep->start.point.defines;
+    GML_EACH (define, defines) {
+        gml_param *constant = GML_APPEND(&job->plan->arena, constants->items, constants->count);
+        constant->name = define->string;
+        if (!gml_axis_value(define->string, define, job->size, &constant->value, job->error))
+            return GML_FAIL(job->error, "defines.%s: %s", define->string, job->error->text);
+    }
+    return add_axes(job, &sweep->own, variant);
+}
+
+/* `sweep` is NULL for an experiment that has only its own axes. */
+static bool add_sweep(planning *job, const cJSON *sweep) {
+    const cJSON *entry = job->planned->experiment->entry;
+    const char *cache = gml_json_text(entry, "cache");
+    if (!cache || job->limits.is_cpu)
+        cache = job->limits.is_cpu ? "warm" : "cold";
+    axis_set shared = {0};
+    if (!add_axes(job, &shared, entry) || !add_axes(job, &shared, sweep) ||
+        !add_default_axis(job, &shared, "size_bytes", (gml_value){.number = (double)job->size}) ||
+        !add_default_axis(job, &shared, "cache", (gml_value){.text = cache}))
+        return false;
+    const cJSON *variants = gml_json(entry, "variants");
+    variant_sweep *sweeps = NULL;
+    size_t count = 0;
+    GML_EACH (variant, variants)
+        if (variant_is_wanted(job, sweep, gml_json_text(variant, "name")) &&
+            !start_variant(job, variant, GML_APPEND(&job->plan->arena, sweeps, count)))
+            return false;
+    size_t position[MAX_AXES] = {0};
+    do {
+        for (size_t i = 0; i < count; i++)
+            if (!sweep_variant(job, &shared, position, &sweeps[i]))
+                return GML_FAIL(job->error, "variant %s: %s", sweeps[i].start.variant, job->error->text);
+    } while (count && advance(&shared, position));
+    return true;
+}
+
+static bool add_experiment(planning *job, const gml_experiment *experiment) {
+    gml_plan *plan = job->plan;
+    job->planned = GML_APPEND(&plan->arena, plan->experiments, plan->experiment_count);
+    *job->planned = (gml_planned_experiment){experiment, .first_case = plan->case_count};
+    if (!gml_experiment_size(experiment->entry, job->request->quick || job->limits.is_cpu, &job->size, job->error))
+        return false;
+    job->size =
+        job->request->size_bytes ? job->request->size_bytes : GML_MIN(job->size, job->limits.largest_default_size);
+    const cJSON *sweeps = gml_json(experiment->entry, "sweeps");
+    GML_EACH (sweep, sweeps)
+        if (!add_sweep(job, sweep))
+            return false;
+    return sweeps || add_sweep(job, NULL);
+}
+
+static bool all_were_met(const char *what, const bool *met, const gml_nearest *hints, size_t count, gml_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!met[i])
+            return GML_FAIL(error, "the chosen experiments have no %s '%s'%s", what, hints[i].typed,
+                            gml_nearest_hint(&hints[i]).text);
+    return true;
+}
+
+bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
+                    gml_error *error) {
+    *plan = (gml_plan){.quick_axes = request->quick || (limits.is_cpu && !request->full)};
+    gml_arena *arena = &plan->arena;
+    planning job = {plan,
+                    manifest,
+                    request,
+                    limits,
+                    error,
+                    .variant_met = gml_arena_allocate(arena, request->variants.count, sizeof(bool)),
+                    .axis_met = gml_arena_allocate(arena, request->axis_count, sizeof(bool)),
+                    .variant_hints = gml_arena_allocate(arena, request->variants.count, sizeof(gml_nearest)),
+                    .axis_hints = gml_arena_allocate(arena, request->axis_count, sizeof(gml_nearest))};
+    for (size_t i = 0; i < request->variants.count; i++)
+        job.variant_hints[i].typed = request->variants.items[i];
+    for (size_t i = 0; i < request->axis_count; i++)
+        job.axis_hints[i].typed = request->axes[i].name;
+
+    bool *chosen = gml_arena_allocate(arena, manifest->count, sizeof *chosen);
+    for (size_t i = 0; i < request->experiments.count; i++)
+        if (!gml_manifest_choose(manifest, request->experiments.items[i], chosen, error))
+            return false;
+    for (size_t i = 0; i < manifest->count; i++)
+        if (chosen[i] && !add_experiment(&job, &manifest->experiments[i]))
+            return GML_FAIL(error, "%s: %s", manifest->experiments[i].id, error->text);
+    return all_were_met("variant", job.variant_met, job.variant_hints, request->variants.count, error) &&
+           all_were_met("axis", job.axis_met, job.axis_hints, request->axis_count, error);
+}

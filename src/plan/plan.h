@@ -1,0 +1,62 @@
+/* The manifest and the options, turned into the list of cases to run. */
+#pragma once
+
+#include "case/point.h"
+#include "plan/manifest.h"
+
+#define GML_MAX_CASES 10000
+
+typedef struct gml_words {
+    const char **items;
+    size_t count;
+} gml_words;
+
+typedef struct gml_axis_request {
+    const char *name;
+    gml_words values;
+} gml_axis_request;
+
+typedef struct gml_request {
+    gml_words experiments, variants;
+    gml_axis_request *axes;
+    size_t axis_count;
+    uint64_t size_bytes; /* 0: the manifest's */
+    const char *cache;   /* NULL: the manifest's */
+    uint32_t seed;
+    bool quick, full;
+} gml_request;
+
+/* What a device changes in the defaults. */
+typedef struct gml_plan_limits {
+    uint64_t largest_default_size;
+    bool is_cpu;
+} gml_plan_limits;
+
+typedef struct gml_planned_case {
+    const char *variant, *workload;
+    gml_point point;
+    uint64_t key;
+} gml_planned_case;
+
+typedef struct gml_planned_experiment {
+    const gml_experiment *experiment;
+    size_t first_case, case_count;
+    size_t slow_points_left_out;
+} gml_planned_experiment;
+
+typedef struct gml_plan {
+    gml_arena arena;
+    gml_planned_experiment *experiments;
+    gml_planned_case *cases;
+    size_t experiment_count, case_count;
+    bool quick_axes;
+} gml_plan;
+
+/* The manifest and the request must outlive the plan. Free its arena even after a failure. */
+bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
+                    gml_error *error);
+
+/* Whether `base` is of that variant and has the same value as `c` on every axis that both have. */
+bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c);
+/* Whether `base` differs from `c` only in the baseline's variant or axis. A baseline case is its own. */
+bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case *base, const gml_planned_case *c);
