@@ -4,6 +4,10 @@
 // With REPLAY, every tile is read `passes` times by different workgroups. The grid goes over a window of tiles that
 // often before it moves on, so a window's size is the distance between two reads of one address.
 #version 450
+#include "streams.h"
+#ifndef WORKGROUP
+#define WORKGROUP GML_WIDE_WORKGROUP(MAX_WORKGROUP, DEFAULT_WORKGROUP)
+#endif
 #include "workgroup_sum.glsl"
 #include "common.glsl"
 

@@ -1,6 +1,10 @@
 // Write at the memory's limit: neighbouring threads store neighbouring 16-byte vectors. The words are random, since
 // GPUs compress regular data. The engine also generates its inputs with this kernel.
 #version 450
+#include "streams.h"
+#ifndef WORKGROUP
+#define WORKGROUP GML_WIDE_WORKGROUP(MAX_WORKGROUP, DEFAULT_WORKGROUP)
+#endif
 #include "common.glsl"
 #include "random.h"
 

@@ -9,11 +9,16 @@ layout(binding = 0) readonly buffer Inputs { uint inputs[]; };
 layout(binding = 1) writeonly buffer Outputs { uint outputs[]; };
 
 void main() {
+    // All loads come before any store, so as many are in flight as in the tiled version.
+    uint first = group_index() * PER_THREAD * WORKGROUP + gl_LocalInvocationIndex;
+    uint sums[PER_THREAD];
     for (uint k = 0; k < PER_THREAD; k++) {
-        uint i = (group_index() * PER_THREAD + k) * WORKGROUP + gl_LocalInvocationIndex;
-        if (i >= count) return;
-        uint sum = 0;
-        for (uint tap = 0; tap <= 2 * RADIUS; tap++) sum += inputs[i + tap];
-        outputs[i] = sum;
+        uint i = first + k * WORKGROUP;
+        sums[k] = 0;
+        for (uint tap = 0; tap <= 2 * RADIUS; tap++) sums[k] += inputs[min(i, count - 1) + tap];
+    }
+    for (uint k = 0; k < PER_THREAD; k++) {
+        uint i = first + k * WORKGROUP;
+        if (i < count) outputs[i] = sums[k];
     }
 }

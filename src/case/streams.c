@@ -56,7 +56,8 @@ static void repeat_sums(const gml_ingredients *in, size_t first, size_t count, v
 }
 
 void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1, 4096);
+    uint32_t wide = GML_WIDE_WORKGROUP(c->device->max_workgroup_threads, gml_device_default_workgroup(c->device));
+    uint32_t workgroup = gml_param_or(c, "WORKGROUP", wide, 1, 4096);
     uint32_t vectors = gml_param_or(c, "VECTORS", GML_READ_VECTORS, 1, MAX_VECTORS);
     tiling shape = {.seed = gml_seed(c, 0), .count = gml_count(c, 4), .tile_words = 4 * vectors * workgroup};
     uint32_t tiles = (uint32_t)gml_ceil_div(shape.count, shape.tile_words);

@@ -120,7 +120,7 @@ static gml_exit run_session(program *p) {
         &(gml_session_desc){.engine = {p->vulkan,
                                        p->gpu,
                                        data_path(p, "shaders"),
-                                       {options->iterations, options->warmup},
+                                       {.iterations = options->iterations, .warmup = options->warmup},
                                        guard,
                                        options->verbose,
                                        p->seams},

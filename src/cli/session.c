@@ -31,6 +31,18 @@ static void foresee(const session *s, const gml_planned_experiment *planned) {
     }
 }
 
+/* Raising the clock takes a while, in which the host can compile and verify. */
+static void use_the_wait(const session *s) {
+    foresee(s, &s->run.plan->experiments[0]);
+    gml_engine_rehearse_ceilings(s->engine);
+    bool waiting = true;
+    for (size_t i = 0; waiting && i < s->run.plan->case_count; i++) {
+        gml_case *c = describe(s, i);
+        waiting = gml_engine_rehearse(s->engine, c);
+        gml_case_destroy(c);
+    }
+}
+
 static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }
 
 static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
@@ -153,7 +165,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     gml_exit status = GML_EXIT_INTERRUPTED;
     s.engine = gml_engine_create(&desc->engine, &error);
     if (s.engine)
-        foresee(&s, &plan->experiments[0]);
+        use_the_wait(&s);
     if (s.engine && gml_engine_calibrate(s.engine, &s.run.ceilings, &error)) {
         measure_all(&s);
         status = conclude(&s);

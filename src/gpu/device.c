@@ -44,7 +44,8 @@ gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, 
             vkGetDeviceQueue(gpu->device, gpu->families[queue].index, queue == GML_QUEUE_SECOND && second_is_sibling,
                              &gpu->queues[queue]);
     }
-    adapter->facts.timestamp_bits = gpu->families[GML_QUEUE_MAIN].timestamp_bits;
+    if (adapter->facts.timestamp_bits)
+        adapter->facts.timestamp_bits = gpu->families[GML_QUEUE_MAIN].timestamp_bits;
     return gpu;
 }
 

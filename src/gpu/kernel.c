@@ -1,6 +1,7 @@
 #include "gpu/internal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint64_t workgroup_threads(const gml_shader *shader) {
     return (uint64_t)shader->workgroup[0] * shader->workgroup[1] * shader->workgroup[2];
@@ -97,6 +98,8 @@ static bool build_pipeline(gml_kernel *kernel, uint32_t subgroup_size, gml_error
 }
 
 static double statistic_value(const VkPipelineExecutableStatisticKHR *statistic) {
+    if (strcmp(statistic->name, "Local Memory Size") == 0) /* NVIDIA's driver leaves junk in the upper half */
+        return (uint32_t)statistic->value.u64;
     switch (statistic->format) {
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return statistic->value.b32;
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR: return (double)statistic->value.i64;

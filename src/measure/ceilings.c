@@ -15,11 +15,35 @@ static void describe_repeated_reads(gml_case *c) {
     gml_describe_replay(c, c->point->size_bytes, gml_param_in(c, "passes", 1, UINT32_MAX));
 }
 
+static const gml_describe_fn ceiling_cases[GML_CEILING_NONE] = {gml_describe_copy, gml_describe_read,
+                                                                gml_describe_write, gml_describe_multiply_add};
+
+static uint64_t stream_size(const gml_device *device) {
+    return GML_MIN(gml_device_comfortable_size(device), device->type == GML_CPU ? GML_MIB : GML_GIB);
+}
+
+static uint64_t ceiling_size(const gml_device *device, gml_ceiling ceiling) {
+    return stream_size(device) / (ceiling == GML_CEILING_FP32 ? 128 : 1);
+}
+
+static gml_point ceiling_point(const gml_engine *engine, uint64_t size, bool cold) {
+    return (gml_point){engine->desc.builtin_shader_dir, .size_bytes = size, .seed = 1, .cold = cold};
+}
+
+void gml_engine_rehearse_ceilings(gml_engine *engine) {
+    for (gml_ceiling ceiling = 0; ceiling < GML_CEILING_NONE; ceiling++) {
+        const gml_point point = ceiling_point(engine, ceiling_size(engine->device, ceiling), false);
+        gml_case *c = gml_case_create(&point, engine->device, ceiling_cases[ceiling]);
+        gml_engine_rehearse(engine, c);
+        gml_case_destroy(c);
+    }
+}
+
 static bool measure_rate(calibration *job, gml_describe_fn describe, uint64_t size, bool cold, double *rate) {
     gml_engine *engine = job->engine;
     gml_param passes = {"passes", {.number = (double)job->ceilings->size_bytes / (double)size}};
-    const gml_point point = {engine->desc.builtin_shader_dir, .defines = {&passes, 1}, .size_bytes = size, .seed = 1,
-                             .cold = cold};
+    gml_point point = ceiling_point(engine, size, cold);
+    point.defines = (gml_params){&passes, 1};
     gml_case *c = gml_case_create(&point, engine->device, describe);
     gml_result result = {0};
     bool brief = engine->device->type == GML_CPU || describe == describe_repeated_reads;
@@ -55,10 +79,8 @@ bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error 
     const gml_device *device = engine->device;
     bool on_gpu = device->type != GML_CPU;
     uint64_t largest = gml_device_comfortable_size(device);
-    uint64_t size = GML_MIN(largest, on_gpu ? GML_GIB : GML_MIB);
-    gml_ceilings found = {.size_bytes = size, .bound_by_memory = on_gpu};
+    gml_ceilings found = {.size_bytes = stream_size(device), .bound_by_memory = on_gpu};
     calibration job = {engine, &found, error};
-    gml_kernels_compile(engine->kernels); /* what was foreseen, while the clock rises */
     if (!find_last_cache(&job, &found.last_cache_bytes))
         return false;
     /* Shorter evictions would be timed mostly by their launch. */
@@ -68,12 +90,9 @@ bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error 
         if (!gml_chores_prepare_eviction(&engine->chores, engine->commands, eviction, error))
             return false;
     }
-    double *rate = found.rate;
-    bool ok = measure_rate(&job, gml_describe_read, size, on_gpu, &rate[GML_CEILING_READ]) &&
-              measure_rate(&job, gml_describe_write, size, on_gpu, &rate[GML_CEILING_WRITE]) &&
-              measure_rate(&job, gml_describe_copy, size, on_gpu, &rate[GML_CEILING_COPY]) &&
-              measure_rate(&job, gml_describe_multiply_add, size / 128, false, &rate[GML_CEILING_FP32]);
-    if (ok)
-        *ceilings = found;
-    return ok;
+    for (gml_ceiling ceiling = 0; ceiling < GML_CEILING_NONE; ceiling++)
+        if (!measure_rate(&job, ceiling_cases[ceiling], ceiling_size(device, ceiling), on_gpu, &found.rate[ceiling]))
+            return false;
+    *ceilings = found;
+    return true;
 }

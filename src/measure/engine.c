@@ -10,6 +10,7 @@ static bool start_keeper(gml_engine *engine, gml_error *error) {
     const gml_launch load = gml_chore_spin(&engine->chores, GML_SPIN_LOAD);
     engine->keeper = gml_keeper_start(engine->desc.gpu, &idle, &load, error);
     gml_keeper_load(engine->keeper, GML_GUARD_LOAD_NS);
+    engine->load_end_ns = gml_os_now_ns() + GML_GUARD_LOAD_NS;
     gml_parallel_spare_one_core(); /* drivers spin while they wait */
     return engine->keeper != NULL;
 }
@@ -90,8 +91,10 @@ static bool run_trial(gml_trial *trial) {
         !phase(trial, "first run", gml_batch_take(&first), &since) ||
         !phase(trial, "verify", gml_trial_verify(trial), &since))
         return false;
+    if (trial->sampling.rehearsal)
+        return true;
     trial->first_run = false;
-    /* The first run's wall time also holds the wait for the clock and what the driver does once. */
+    /* The first run's wall time also holds what the driver does only once. */
     double run_ns = GML_MIN(first.wall_ns, first_ns + 10 * GML_MS);
     return phase(trial, "sample", gml_trial_sample(trial, run_ns), &since) &&
            phase(trial, "verify again", gml_trial_verify(trial), &since) && gml_trial_time_stages(trial);
@@ -124,6 +127,15 @@ void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_
         *GML_APPEND(&result->arena, result->metrics.items, result->metrics.count) =
             (gml_param){gml_arena_format(&result->arena, "%s", c->metrics.items[i].name), c->metrics.items[i].value};
     result->elapsed_ns = gml_os_now_ns() - start;
+}
+
+bool gml_engine_rehearse(gml_engine *engine, gml_case *c) {
+    if (gml_os_now_ns() >= engine->load_end_ns || gml_os_interrupted())
+        return false;
+    gml_result result = {0};
+    gml_engine_try(engine, c, (gml_sampling){.rehearsal = true}, (gml_seams){0}, &result);
+    gml_arena_free(&result.arena);
+    return true;
 }
 
 void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result) {

@@ -11,14 +11,15 @@ typedef enum gml_timed { GML_TIMED_CANARY, GML_TIMED_EVICTION, GML_TIMED_SAMPLE 
 /* Where tests break things, to show that the engine notices. The product sets none of these. */
 typedef struct gml_seams {
     void (*weaken_device)(gml_device *device);
-    bool (*drops_step)(const gml_step *step, bool first_run);
-    void (*before_verifying)(gml_gpu *gpu, const gml_resource_desc *output, gml_view view, bool first_run);
+    bool (*drops_step)(const gml_case *c, const gml_step *step, bool first_run);
+    void (*before_verifying)(gml_gpu *gpu, const gml_case *c, size_t output, gml_view view, bool first_run);
     double (*replace_time)(gml_timed what, double ns);
 } gml_seams;
 
 typedef struct gml_sampling {
     uint32_t iterations; /* 0: as many as the interval needs */
     uint32_t warmup;
+    bool rehearsal; /* stop once the first run is verified */
 } gml_sampling;
 
 typedef struct gml_engine_desc {
@@ -36,6 +37,11 @@ void gml_engine_destroy(gml_engine *engine);
 
 /* Optional: notes a case's shaders, so that they are compiled together with others, in parallel. */
 void gml_engine_foresee(gml_engine *engine, const gml_case *c);
+
+/* Optional: while the first load still runs, sets up and verifies a case, which makes measuring it cheaper later.
+   False, having done nothing, once the load is over. */
+bool gml_engine_rehearse(gml_engine *engine, gml_case *c);
+void gml_engine_rehearse_ceilings(gml_engine *engine);
 
 /* Measures the ceilings. It comes before the first case. */
 bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error *error);

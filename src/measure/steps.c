@@ -10,7 +10,7 @@ static bool waits_for(const gml_step *step, gml_step_range others) {
 }
 
 static bool is_dropped(const gml_trial *trial, const gml_step *step) {
-    return trial->seams.drops_step && trial->seams.drops_step(step, trial->first_run);
+    return trial->seams.drops_step && trial->seams.drops_step(trial->c, step, trial->first_run);
 }
 
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {

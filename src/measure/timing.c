@@ -53,8 +53,14 @@ bool gml_engine_test_stamps(gml_engine *engine, gml_error *error) {
 
 static void record_clock_reading(const gml_engine *engine, gml_commands *commands) {
     bool evicts = engine->chores.eviction.buffer;
-    if (evicts) /* the first eviction also writes dirty lines back, so its time varies */
+    /* A submission's first dispatch starts late, and a first eviction also writes dirty lines back. */
+    if (evicts) {
         gml_chore_evict(&engine->chores, commands);
+    } else {
+        const gml_launch launch = gml_chore_spin(&engine->chores, GML_SPIN_CANARY);
+        gml_record_launch(commands, &launch);
+        gml_record_barrier(commands, GML_SCOPE_ALL);
+    }
     gml_record_stamp(commands);
     if (evicts)
         gml_chore_evict(&engine->chores, commands);
@@ -82,9 +88,14 @@ static bool read_clocks(gml_trial *trial, gml_clocks *clocks) {
 
 static bool runs_on_device(const gml_trial *trial) { return trial->result->executor != GML_BY_CPU; }
 
+/* The first run's time is only an estimate, so it need not wait for the device to be quiet. */
+static gml_keeper *keeper_to_pause(const gml_trial *trial) {
+    return runs_on_device(trial) && !trial->first_run ? trial->engine->keeper : NULL;
+}
+
 static void record_preparation(const gml_trial *trial, gml_commands *commands, bool poison) {
     gml_trial_record_reset(trial, commands, poison);
-    if (trial->c->point->cold && runs_on_device(trial))
+    if (trial->c->point->cold && runs_on_device(trial) && !trial->first_run)
         gml_chore_evict(&trial->engine->chores, commands);
 }
 
@@ -110,9 +121,9 @@ static gml_commands *begin_stamped(gml_trial *trial, size_t stamps) {
 
 static bool run_alone(gml_trial *trial, gml_commands *commands) {
     gml_commands_end(commands);
-    gml_keeper_pause(trial->engine->keeper);
+    gml_keeper_pause(keeper_to_pause(trial));
     bool ok = gml_commands_run(commands, trial->error);
-    gml_keeper_resume(trial->engine->keeper);
+    gml_keeper_resume(keeper_to_pause(trial));
     return ok;
 }
 
@@ -151,7 +162,7 @@ static bool take_by_stamps(gml_batch *batch, gml_clocks *around) {
 
 static bool take_by_host(gml_batch *batch, gml_clocks *around) {
     gml_trial *trial = batch->trial;
-    gml_keeper *keeper = runs_on_device(trial) ? trial->engine->keeper : NULL;
+    gml_keeper *keeper = keeper_to_pause(trial);
     gml_schedule *schedule = gml_schedule_create(trial, (gml_step_range){0, trial->c->step_count});
     gml_keeper_pause(keeper);
     bool ok = schedule && (!around || read_clocks(trial, &around[0]));

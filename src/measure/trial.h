@@ -22,6 +22,7 @@ struct gml_engine {
     gml_arrays arrays;
     gml_staging staging;
     gml_keeper *keeper;
+    double load_end_ns;
     gml_guard guard;
     gml_commands *commands; /* on the main queue, for setting up and verifying */
     gml_commands_list spare_commands[GML_QUEUE_COUNT];

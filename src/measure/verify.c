@@ -43,8 +43,7 @@ static bool take_digests(gml_trial *trial, uint64_t *digests) {
         if (!gml_is_output(&c->resources[i]))
             continue;
         if (trial->seams.before_verifying)
-            trial->seams.before_verifying(engine->desc.gpu, &c->resources[i], trial->resources[i].view,
-                                          trial->first_run);
+            trial->seams.before_verifying(engine->desc.gpu, c, i, trial->resources[i].view, trial->first_run);
         gml_record_barrier(engine->commands, GML_SCOPE_ALL);
         gml_chore_digest(&engine->chores, engine->commands, trial->resources[i].view, sums, i);
     }

@@ -1,0 +1,13 @@
+add_executable(saboteur saboteur.c)
+target_link_libraries(saboteur PRIVATE gml)
+
+find_path(GML_CMOCKA_INCLUDE cmocka.h REQUIRED)
+find_library(GML_CMOCKA cmocka REQUIRED)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${GML_CMOCKA_INCLUDE})
+    target_link_libraries(${name} PRIVATE gml ${GML_CMOCKA})
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,92 @@
+/* The product, with the faults that GML_SABOTAGE lists:
+     guaranteed_limits   the device has only the limits that Vulkan guarantees
+     narrow_grid         and only 100 workgroups along x, so that small grids are folded
+     no_features         and none of the optional features
+     no_timestamps       and no timer
+     drop_work           dispatches, copies and host steps never run, and neither does a fill that is all of a case
+     first_run_only      they run only the first time
+     flip_bit            the top bit of the last output's last element is flipped before each check
+     flip_bit_late       only before the check that follows sampling
+     false_plateau       times come from a simulated clock that rests at half speed, then recovers
+     erratic_clock       or from one that keeps changing */
+#include "cli/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool wanted(const char *fault) {
+    const char *list = getenv("GML_SABOTAGE");
+    const char *at = list ? strstr(list, fault) : NULL;
+    return at && (at[strlen(fault)] == ',' || !at[strlen(fault)]);
+}
+
+static void weaken_device(gml_device *device) {
+    if (wanted("no_features"))
+        memset(device->has, 0, sizeof device->has);
+    if (wanted("no_timestamps"))
+        device->timestamp_bits = 0;
+    if (!wanted("guaranteed_limits"))
+        return;
+    device->max_workgroup_threads = device->max_workgroup[0] = device->max_workgroup[1] = 128;
+    device->max_workgroup[2] = 64;
+    device->max_grid[0] = device->max_grid[1] = device->max_grid[2] = 65535;
+    device->max_shared_bytes = device->max_uniform_bytes = 16 * GML_KIB;
+    device->max_buffer_bytes = 128 * GML_MIB;
+    device->max_push_bytes = 128;
+    device->max_storage_buffers = 4;
+    device->max_texel_count = 65536;
+    device->max_image_2d = 4096;
+    device->max_image_3d = 256;
+    if (wanted("narrow_grid"))
+        device->max_grid[0] = 100;
+}
+
+static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) {
+    bool only_clears = step->kind == GML_STEP_TRANSFER && !step->transfer.from.id && c->step_count > 1;
+    return !only_clears && (wanted("drop_work") || (wanted("first_run_only") && !first_run));
+}
+
+static void flip_top_bit(gml_gpu *gpu, gml_view view, uint64_t byte) {
+    gml_error error;
+    gml_view staged = {gml_buffer_create(gpu, 4, GML_HOST_COHERENT, &error), .bytes = 1};
+    gml_view target = {view.buffer, byte, .bytes = 1};
+    gml_commands *commands = gml_commands_create(gpu, GML_QUEUE_MAIN, &error);
+    if (!staged.buffer || !commands)
+        abort();
+    gml_commands_begin(commands, 0);
+    gml_record_copy(commands, target, staged);
+    bool ok = gml_commands_run(commands, &error);
+    *(uint8_t *)gml_buffer_mapped(staged.buffer) ^= 0x80;
+    gml_commands_begin(commands, 0);
+    gml_record_copy(commands, staged, target);
+    if (!ok || !gml_commands_run(commands, &error))
+        abort();
+    gml_commands_destroy(commands);
+    gml_buffer_destroy(staged.buffer);
+}
+
+static void before_verifying(gml_gpu *gpu, const gml_case *c, size_t output, gml_view view, bool first_run) {
+    for (size_t later = output + 1; later < c->resource_count; later++)
+        if (gml_is_output(&c->resources[later]))
+            return;
+    if (wanted("flip_bit") || (wanted("flip_bit_late") && !first_run))
+        flip_top_bit(gpu, view, c->resources[output].bytes - 1);
+}
+
+/* The clock moves on with each reading, not with real time, so the test is exact. At full speed a sample is 1 ms. */
+static double simulated_time(gml_timed what, double measured_ns) {
+    (void)measured_ns;
+    static unsigned readings;
+    const char *plateau = getenv("GML_PLATEAU_READINGS");
+    readings += what == GML_TIMED_CANARY;
+    double slowdown = plateau && readings <= strtoul(plateau, NULL, 10) ? 2 : 1;
+    if (wanted("erratic_clock"))
+        slowdown = 1 + readings % 2;
+    return slowdown * (what == GML_TIMED_SAMPLE ? GML_MS : 0.05 * GML_MS);
+}
+
+int main(int argc, char **argv) {
+    bool simulated = wanted("false_plateau") || wanted("erratic_clock");
+    return (int)gml_main(argc, argv,
+                         (gml_seams){weaken_device, drops_step, before_verifying, simulated ? simulated_time : NULL});
+}
