@@ -1,0 +1,47 @@
+"""Runs the built executables on lavapipe."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PRODUCT = CHECKOUT / "build" / "tests" / "gpu_memory_layout_experiments"
+SABOTEUR = CHECKOUT / "build" / "tests" / "saboteur"
+SANITIZED_SABOTEUR = CHECKOUT / "build" / "sanitize" / "saboteur"
+MANIFEST = json.loads((CHECKOUT / "config" / "experiment_manifest.json").read_text("utf-8"))
+ENTRIES = {entry["id"]: entry for entry in MANIFEST["experiments"]}
+LAVAPIPE = ("--device", "llvmpipe")
+
+
+def environment(lanes=8, sabotage="", **more):
+    return {
+        **os.environ,
+        "LP_NATIVE_VECTOR_WIDTH": str(32 * lanes),
+        # Mesa's cache does not tell vector widths apart.
+        "MESA_SHADER_CACHE_DIR": str(CHECKOUT / "build" / f"mesa-cache-{lanes}"),
+        "GML_SABOTAGE": sabotage,
+        "LSAN_OPTIONS": f"suppressions={CHECKOUT / 'tests' / 'driver_leaks.txt'}:print_suppressions=0",
+        "OMP_WAIT_POLICY": "passive",
+        **more,
+    }
+
+
+def execute(*arguments, binary=None, lanes=8, sabotage="", cwd=None, **variables):
+    """`sabotage` lists faults of saboteur.c, with commas."""
+    command = [binary or (SABOTEUR if sabotage else PRODUCT), *LAVAPIPE, *map(str, arguments)]
+    env = environment(lanes, sabotage, **variables)
+    return subprocess.run(command, capture_output=True, text=True, env=env, cwd=cwd, timeout=600, check=False)
+
+
+def measure(*arguments, status=0, **options):
+    """The run's JSON, once the exit status is as expected."""
+    done = execute(*arguments, "--output", "-", **options)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)
+
+
+def write_manifest(folder, *experiments, shader_dir=CHECKOUT / "shaders"):
+    path = Path(folder) / "manifest.json"
+    path.write_text(json.dumps({"shader_dir": str(shader_dir), "experiments": list(experiments)}), "utf-8")
+    return path
