@@ -1,0 +1,1 @@
+"""Reads what the engine wrote, and turns it into tables and charts."""

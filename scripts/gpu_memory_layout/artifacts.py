@@ -1,0 +1,96 @@
+"""Turns archived runs into CSV, charts and results.md, and the manifest into plan.md."""
+
+import argparse
+import re
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from .analyses import finding
+from .drawing import draw
+from .files import DEFAULT_MANIFEST, DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
+from .manifest import choose, load_entries
+from .pages import plan_page, results_page
+from .plot import build_plot
+from .runs import Run, archived_runs, load_run, runs_to_show
+from .tables import to_csv
+
+
+def _write_charts(entry: Json, shown: list[Run], folder: Path) -> list[tuple[str, str, bool]]:
+    # GPUs share a chart; a CPU device has its own.
+    groups = [("", [run for run in shown if not run.on_cpu])]
+    groups += [(f".{slug(run.device)}", [run]) for run in shown if run.on_cpu]
+    written = []
+    for suffix, runs in groups:
+        for chart in entry.get("charts") or [{"name": "times", "kind": "bar", "y": "median_ns"}]:
+            if plot := build_plot(entry, chart, runs):
+                name, title = f"{file_name(chart['name'])}{suffix}.png", finding(plot)
+                write_if_changed(folder / name, draw(plot, title))
+                written.append((name, title, bool(suffix)))
+    return written
+
+
+def _charts_linked_from(page: Path) -> set[str]:
+    return (
+        set(re.findall(r"\]\(results/([\w.-]+\.png)\)", page.read_text("utf-8", "replace"))) if page.exists() else set()
+    )
+
+
+def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
+    """Gives results.md, or None without a run."""
+    folder = root / file_name(entry["id"])
+    runs = [run for run in ([given] if given else archived_runs(folder)) if run.cases_of(entry["id"])]
+    if runs or folder.is_dir():
+        write_if_changed(folder / "plan.md", plan_page(entry).encode())
+    if not runs:
+        return None
+    shown, page = runs_to_show(runs), folder / "results.md"
+    charts = _write_charts(entry, shown, folder / "results")
+    for outdated in _charts_linked_from(page) - {name for name, _, _ in charts}:
+        (folder / "results" / outdated).unlink(missing_ok=True)
+    write_if_changed(folder / "results" / "cases.csv", to_csv(shown, entry["id"]))
+    write_if_changed(page, results_page(entry, shown, runs, charts).encode(errors="replace"))
+    return page
+
+
+def _known_entries(manifest: Path, root: Path, given: Run | None) -> dict[str, Json]:
+    """The manifest steers the charts. A run carries its own entries for experiments that the manifest lacks."""
+    listed = load_entries(manifest)
+    folders = {file_name(identifier) for identifier in listed}
+    others = [run for folder in sorted(root.glob("*/")) if folder.name not in folders for run in archived_runs(folder)]
+    runs = [given] if given else sorted(others, key=lambda run: run.started)
+    return {**{name: entry for run in runs for name, entry in run.entries.items()}, **listed}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--experiment", action="append", help="as for the executable (default: all)")
+    parser.add_argument("--run", type=Path, help="show this run instead of the archived ones")
+    parser.add_argument("--root", type=Path, default=DEFAULT_ROOT, help="stands in for experiments/")
+    parser.add_argument("--manifest", type=Path, default=DEFAULT_MANIFEST, help="default: the built-in one")
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    given = load_run(options.run) if options.run else None
+    entries = choose(_known_entries(options.manifest, options.root, given), options.experiment or ["*"])
+    work = partial(generate, root=options.root, given=given)
+    try:
+        if len(entries) == 1:
+            pages = [work(entries[0])]
+        else:
+            with ProcessPoolExecutor() as pool:
+                pages = list(pool.map(work, entries))
+    except KeyError as error:
+        raise InputError(f"a manifest entry lacks the key {error}; the executable's --list names the place") from error
+    for page in filter(None, pages):
+        print(page)
+    missing = ", ".join(entry["id"] for entry, page in zip(entries, pages, strict=True) if not page)
+    if not any(pages):
+        raise InputError(
+            f"{options.run or options.root} has no run of {missing}; collect one with run_experiment_data_collection.py"
+        )
+    if missing and options.experiment:
+        warn(f"there is no run of {missing}")
+    return 0

@@ -1,0 +1,99 @@
+"""plan.md and results.md."""
+
+import re
+from typing import Any
+
+import jinja2
+
+from .digests import digest_table
+from .files import Json
+from .manifest import baseline_of
+from .plot import conditions
+from .quantities import figure, format_size
+from .runs import CPU_NOTE, Run
+from .tables import claim_beside, readable_table
+
+
+def as_markdown_text(value: Any) -> str:
+    """Everything that a template prints goes through this, so users' text stays text."""
+    if isinstance(value, Verbatim):
+        return value
+    one_line = re.sub(r"\s+", " ", str(value))
+    # An underscore inside a word means nothing to Markdown.
+    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", lambda match: "\\" + match[0], one_line)
+
+
+class Verbatim(str):
+    """Markdown that this package made."""
+
+
+def _table(headings: list[str], rows: list[list[str]]) -> Verbatim:
+    lines = ["| " + " | ".join(map(as_markdown_text, row)) + " |" for row in (headings, *rows)]
+    return Verbatim("\n".join([lines[0], "|" + "---|" * len(headings), *lines[1:]]))
+
+
+def _axes_words(owner: Json) -> str:
+    def values(axis: Json | list[Any]) -> str:
+        if isinstance(axis, list):
+            return ", ".join(map(str, axis))
+        span = axis.get("range")
+        listed = [f"{span['from']} to size, ×{span['factor']}"] if span else []
+        quick = f" (quick: {values(axis['quick'])})" if "quick" in axis else ""
+        return values(listed + axis.get("values", [])) + quick
+
+    return "; ".join(f"{name}: {values(axis)}" for name, axis in owner.get("axes", {}).items())
+
+
+def _variant_table(entry: Json) -> Verbatim:
+    def settings(variant: Json) -> str:
+        parts = [f"{name} = {value}" for name, value in variant.get("defines", {}).items()] + [_axes_words(variant)]
+        parts += [
+            f"{words} {variant[key]}" for key, words in (("where", "where"), ("slow", "slow where")) if key in variant
+        ]
+        return "; ".join(filter(None, parts))
+
+    rows = [
+        [
+            each["name"],
+            each.get("description", ""),
+            each.get("workload", entry.get("workload")),
+            each.get("shader", ""),
+            settings(each),
+        ]
+        for each in entry["variants"]
+    ]
+    return _table(["variant", "what it does", "workload", "shader", "settings"], rows)
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__ or ""),
+    finalize=as_markdown_text,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.globals.update(axes_words=_axes_words, conditions=conditions, figure=figure, format_size=format_size)
+
+
+def plan_page(entry: Json) -> str:
+    template = _TEMPLATES.get_template("plan.md.j2")
+    return template.render(entry=entry, variants=_variant_table(entry), baseline=baseline_of(entry))
+
+
+def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: list[tuple[str, str, bool]]) -> str:
+    """A chart is its file, its finding, and whether it is a CPU device's."""
+    identifier = entry["id"]
+    claim_rows = [
+        [claim["text"], *(claim_beside(claim, run.cases_of(identifier)) for run in shown if not run.on_cpu)]
+        for claim in entry.get("claims", [])
+    ]
+    gpus = [run.device for run in shown if not run.on_cpu]
+    compares_bits = any(chart.get("analysis") == "digests" for chart in entry.get("charts", []))
+    return _TEMPLATES.get_template("results.md.j2").render(
+        entry=entry,
+        charts=[(Verbatim(file), title, on_cpu) for file, title, on_cpu in charts],
+        claims=_table(["published claim", *gpus], claim_rows) if claim_rows and gpus else None,
+        digests=_table(*digest_table(identifier, all_runs)) if compares_bits else None,
+        runs=[(run, _table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],
+        cpu_note=CPU_NOTE,
+    )

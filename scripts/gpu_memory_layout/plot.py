@@ -1,0 +1,158 @@
+"""A chart's description and some runs, turned into panels of series. Nothing here draws."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .files import Json
+from .manifest import baseline_of
+from .quantities import Quantity, ceiling_of, format_size, format_value, quantity
+from .runs import Case, Estimate, Run, Value
+
+
+@dataclass(frozen=True)
+class Point:
+    x: Value | None  # None for a case that lacks the axis, which then holds for all of it
+    y: Estimate
+    case: Case
+
+
+@dataclass
+class Series:
+    run: Run
+    variant: str  # empty where the variants are the categories
+    axes: str  # the other axes that set it apart
+    points: list[Point] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.variant, self.axes)))
+
+
+@dataclass
+class Panel:
+    title: str
+    series: list[Series]
+
+
+@dataclass
+class Plot:
+    chart: Json
+    entry: Json
+    runs: list[Run]
+    x: Quantity
+    y: Quantity
+    panels: list[Panel]
+
+    @property
+    def x_label(self) -> str:
+        return str(self.chart.get("x_label", self.x.label))
+
+    def all_series(self) -> list[Series]:
+        return [series for panel in self.panels for series in panel.series]
+
+    def format_x(self, x: Value) -> str:
+        return x if isinstance(x, str) else self.x.format(x)
+
+
+def axis_words(name: str, value: Value) -> str:
+    if name == "variant" or (isinstance(value, str) and name != "cache"):
+        return str(value)
+    return f"{quantity(name).label} {format_value(name, value)}"
+
+
+def keep_only(cases: Iterable[Case], only: Json) -> list[Case]:
+    """A filter on an axis passes the cases that lack that axis."""
+    kept = list(cases)
+    for name, wanted in sorted(only.items(), key=lambda item: item[1] == "max"):
+        allowed = wanted if isinstance(wanted, list) else [wanted]
+        if wanted == "max":
+            allowed = [max((value for case in kept if isinstance(value := case.get(name), float)), default=None)]
+        kept = [case for case in kept if case.get(name) is None or case.get(name) in allowed]
+    return kept
+
+
+def conditions(cases: list[Case]) -> str:
+    """The size and the cache mode."""
+    sizes = sorted({float(case.params["size_bytes"]) for case in cases if "size_bytes" in case.params})
+    caches = sorted({str(case.params["cache"]) for case in cases if "cache" in case.params})
+    return f"{' to '.join(map(format_size, sizes[:1] + sizes[1:][-1:]))}, {' and '.join(caches)} cache"
+
+
+def _points(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:
+    points = []
+    for case in cases:
+        height, derived = y.of(case), x.of(case)
+        if height and case.time:
+            points.append(Point(derived.value if derived else case.get(x.name), height, case))
+    return points
+
+
+def _separating_axes(points: list[Point]) -> list[str]:
+    """The axes that tell apart points which would otherwise fall on each other."""
+    seen: dict[tuple[object, ...], set[Value]] = defaultdict(set)
+    for point in points:
+        for name, value in point.case.params.items():
+            seen[name, point.case.variant, point.x].add(value)
+    return list(dict.fromkeys(str(key[0]) for key, values in seen.items() if len(values) > 1))
+
+
+def _series(run: Run, points: list[Point], by_variant: bool) -> list[Series]:
+    found: dict[tuple[str, str], Series] = {}
+    own_axes = {
+        variant: _separating_axes([point for point in points if point.case.variant == variant or not by_variant])
+        for variant in {point.case.variant for point in points}
+    }
+    for point in points:
+        case = point.case
+        axes = ", ".join(axis_words(name, case.params[name]) for name in own_axes[case.variant] if name in case.params)
+        key = (case.variant if by_variant else "", axes)
+        found.setdefault(key, Series(run, *key)).points.append(point)
+    for series in found.values():
+        if all(isinstance(point.x, float) for point in series.points):
+            series.points.sort(key=lambda point: point.x or 0)
+    return list(found.values())
+
+
+def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
+    """None when the runs have nothing to draw."""
+    unit = entry.get("unit", "items")
+    x, y = quantity(chart.get("x", "variant"), unit), quantity(chart["y"], unit)
+    split = chart.get("panels", "")
+    by_run = [(run, _points(keep_only(run.cases_of(entry["id"]), chart.get("only", {})), x, y)) for run in runs]
+    values = list(dict.fromkeys(point.case.get(split) for _, points in by_run for point in points))
+    panels = []
+    for value in [each for each in values if each is not None or values == [None]]:
+        series = [
+            each
+            for run, points in by_run
+            for each in _series(run, [p for p in points if p.case.get(split) in (value, None)], x.name != "variant")
+        ]
+        panels.append(Panel("" if value is None else axis_words(split, value), series))
+    return Plot(chart, entry, [run for run, points in by_run if points], x, y, panels) if panels else None
+
+
+def _baseline_case(plot: Plot, run: Run, case: Case) -> Case | None:
+    baseline = baseline_of(plot.entry)
+    swept = baseline if isinstance(baseline, dict) else {}
+    variant = case.variant if swept else baseline
+    for other in run.cases_of(case.experiment):
+        shared = (name for name in other.params if name in case.params and name not in swept)
+        if other.is_baseline and other.variant == variant and all(other.params[n] == case.params[n] for n in shared):
+            return other
+    return None
+
+
+def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
+    """A model's metric, in the terms of the chart's y."""
+    value = case.metrics.get(metric)
+    if value and plot.y.name == "gb_per_s":
+        ceiling = ceiling_of(case)
+        return ceiling * case.bytes / value if ceiling else None
+    if value and plot.y.name in ("speedup", "slowdown"):
+        base = _baseline_case(plot, run, case)
+        if not base or not base.metrics.get(metric):
+            return None
+        slowdown = (value / (case.items or 1)) / (base.metrics[metric] / (base.items or 1))
+        return slowdown if plot.y.name == "slowdown" else 1 / slowdown
+    return value

@@ -1,0 +1,119 @@
+"""Cases as rows: exact for CSV, rounded for reading."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import Any
+
+from .files import Json
+from .plot import keep_only
+from .quantities import figure, format_time, format_value, quantity
+from .runs import Case, Estimate, Run
+
+Row = dict[str, Any]
+
+
+def _with_interval(name: str, estimate: Estimate | None, unit: str = "") -> Row:
+    low, high = (estimate and estimate.interval) or (None, None)
+    return {f"{name}{unit}": estimate and estimate.value, f"{name}_low{unit}": low, f"{name}_high{unit}": high}
+
+
+def _csv_row(run: Run, case: Case) -> Row:
+    rates = {name: quantity(name).of(case) for name in ("gb_per_s", "gflop_per_s", "items_per_s", "ceiling_share")}
+    return {
+        "device": run.device,
+        "device_type": run.raw["device"]["type"],
+        "started_utc": run.started,
+        "experiment": case.experiment,
+        "variant": case.variant,
+        **{key: case.raw.get(key) for key in ("status", "reason", "executor", "check", "timer", "memory")},
+        "samples": len(case.raw.get("samples_ns") or []),
+        **_with_interval("median", case.time, "_ns"),
+        "p95_ns": case.p95_ns,
+        **{name: rate and rate.value for name, rate in rates.items()},
+        **_with_interval("speedup", case.speedup),
+        **{key: case.raw.get(key) for key in ("bytes", "flops", "items", "working_set_bytes")},
+        "flags": " ".join(case.flags),
+        **{f"param.{name}": value for name, value in case.params.items()},
+        **{f"metric.{name}": value for name, value in case.metrics.items()},
+        **{f"stage_ns.{name}": value for name, value in case.stages_ns.items()},
+        **{f"speedup_over.{name}": each.value for name, each in case.speedups_over.items()},
+    }
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return "'" + value  # or a spreadsheet would run it as a formula
+    return f"{value:.12g}" if isinstance(value, float) else value
+
+
+def _columns(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def to_csv(runs: list[Run], experiment: str) -> bytes:
+    rows = [_csv_row(run, case) for run in runs for case in run.cases_of(experiment)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _columns(rows), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: _csv_cell(value) for name, value in row.items()} for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _shown(estimate: Estimate | None, format_number: Callable[[float], str] = figure) -> str:
+    return format_number(estimate.value) if estimate else ""
+
+
+def _speedup_words(case: Case) -> str:
+    if not case.speedup or case.is_baseline:
+        return "baseline" if case.speedup else ""
+    interval = " ({} to {})".format(*map(figure, case.speedup.interval)) if case.speedup.interval else ""
+    return f"{figure(case.speedup.value)}×{interval}"
+
+
+def _measurements(case: Case, unit: str | None) -> Row:
+    if not case.time or not case.p95_ns:
+        return {"check": case.status}
+    low_high = case.time.interval
+    share = quantity("ceiling_share")
+    return {
+        "check": case.raw.get("check"),
+        "median": format_time(case.time.value),
+        "p95": format_time(case.p95_ns),
+        "interval": f"±{(low_high[1] - low_high[0]) / 2 / case.time.value:.2%}" if low_high else "n/a",
+        "GB/s": _shown(quantity("gb_per_s").of(case)),
+        "GFLOP/s": _shown(quantity("gflop_per_s").of(case)),
+        f"M{unit}/s": _shown(quantity("items_per_s").of(case), lambda rate: figure(rate / 1e6)) if unit else "",
+        "ceiling": _shown(share.of(case), share.format),
+        "speedup": _speedup_words(case),
+        **{f"over {name}": figure(each.value) + "×" for name, each in case.speedups_over.items()},
+    }
+
+
+def readable_table(entry: Json, cases: list[Case]) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows, without the axes that never change and the columns that stay empty."""
+    axes = [name for name in _columns([case.params for case in cases]) if len({case.get(name) for case in cases}) > 1]
+    identities = [
+        {"variant": case.variant, **{f"{name} ": format_value(name, case.params.get(name, "")) for name in axes}}
+        for case in cases
+    ]
+    remarks = [
+        {
+            "stages": ", ".join(f"{name} {format_time(ns)}" for name, ns in case.stages_ns.items()),
+            "notes": case.raw.get("reason")
+            or ", ".join(["host timer"] * (case.raw.get("timer") == "host") + case.flags),
+        }
+        for case in cases
+    ]
+    parts = [identities, [_measurements(case, entry.get("unit")) for case in cases], remarks]
+    kept = [(part, name) for part in parts for name in _columns(part) if any(row.get(name) for row in part)]
+    return [name.strip() for _, name in kept], [
+        [part[i].get(name) or "" for part, name in kept] for i in range(len(cases))
+    ]
+
+
+def claim_beside(claim: Json, cases: list[Case]) -> str:
+    """What the cases measure where a published claim applies."""
+    measure = quantity(claim["y"])
+    values = sorted(each.value for case in keep_only(cases, claim["only"]) if (each := measure.of(case)))
+    return " to ".join(dict.fromkeys(map(measure.format, values[:1] + values[-1:]))) or "not measured at that point"
