@@ -1,0 +1,19 @@
+/* Stable compaction: the words below a threshold, in their order. Each function allocates its own scratch. */
+#pragma once
+
+#include "workloads/pieces/look_back.h"
+
+typedef struct gml_compact_desc {
+    gml_slot in, out;    /* must not overlap; the rest of `out` is left as it was */
+    gml_slot kept_count; /* one word, which need not be cleared */
+    uint32_t count, below;
+} gml_compact_desc;
+
+/* The fastest compaction that the device can run. */
+void gml_append_compact(gml_case *c, const gml_compact_desc *desc);
+
+/* The same with another tile than gml_compact_shape's. Without subgroup operations it is flag-scan-scatter. */
+void gml_append_shaped_compact(gml_case *c, const gml_compact_desc *desc, gml_look_back shape);
+gml_look_back gml_compact_shape(const gml_device *device, uint32_t count);
+
+void gml_append_flag_scan_scatter(gml_case *c, const gml_compact_desc *desc);

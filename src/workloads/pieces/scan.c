@@ -1,0 +1,56 @@
+#include "workloads/pieces/scan.h"
+
+void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_scan_levels how) {
+    uint64_t tile_words = (uint64_t)gml_device_default_workgroup(c->device) * how.per_thread;
+    uint32_t tiles = (uint32_t)gml_ceil_div(count, tile_words);
+    gml_slot totals = gml_scratch(c, 4ULL * tiles);
+    const gml_dispatch_desc scan = {
+        how.shader,
+        {in, out, totals},
+        .groups = {tiles},
+        .push = GML_BYTES(count),
+        .macros = {{"PER_THREAD", how.per_thread}, {"OFFSETS_KNOWN", 0}},
+        .only_these_macros = true,
+    };
+    if (tiles == 1) {
+        gml_dispatch(c, &scan);
+        return;
+    }
+    gml_slot offsets = gml_scratch(c, 4ULL * tiles);
+    gml_dispatch_desc first = scan;
+    gml_dispatch_desc last = scan;
+    if (how.reduce_first) {
+        first.shader = "scan/tile_totals.comp";
+        first.slots[1] = totals;
+        first.slots[2] = (gml_slot){0};
+        last.slots[2] = offsets;
+        last.macros[1].value = 1;
+    } else {
+        last.shader = "scan/add_offsets.comp";
+        last.slots[0] = offsets;
+        last.slots[2] = (gml_slot){0};
+    }
+    gml_dispatch(c, &first);
+    gml_append_scan_levels(c, totals, offsets, tiles, how);
+    gml_dispatch(c, &last);
+}
+
+gml_look_back gml_scan_shape(const gml_device *device, uint32_t count) {
+    (void)count;
+    return (gml_look_back){.workgroup = gml_device_default_workgroup(device), .per_thread = 32};
+}
+
+void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape) {
+    if (count == 0)
+        return;
+    if (gml_can_look_back(c->device))
+        gml_append_look_back(c, (gml_dispatch_desc){"scan/single_pass.comp", {[1] = in, out}, .push = GML_BYTES(count)},
+                             count, shape);
+    else
+        gml_append_scan_levels(c, in, out, count,
+                               (gml_scan_levels){"scan/hillis_steele.comp", .per_thread = 4, .reduce_first = true});
+}
+
+void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count) {
+    gml_append_shaped_scan(c, in, out, count, gml_scan_shape(c->device, count));
+}

@@ -1,0 +1,21 @@
+/* Exclusive prefix sums of 32-bit words, modulo 2^32. Each function allocates its own scratch. `in` and `out` hold at
+   least `count` words and must not overlap. */
+#pragma once
+
+#include "workloads/pieces/look_back.h"
+
+/* The fastest scan that the device can run. */
+void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count);
+
+/* The same with another tile than gml_scan_shape's. Without subgroup operations it is reduce-then-scan. */
+void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape);
+gml_look_back gml_scan_shape(const gml_device *device, uint32_t count);
+
+/* A scan in which no workgroup waits for another: the tiles' totals are scanned apart, level by level. */
+typedef struct gml_scan_levels {
+    const char *shader; /* scans one tile; see shaders/scan/tile.glsl */
+    uint32_t per_thread;
+    bool reduce_first; /* reads the input twice, instead of writing the output twice */
+} gml_scan_levels;
+
+void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_scan_levels how);
