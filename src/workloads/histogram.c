@@ -1,0 +1,54 @@
+/* Counts the bytes of a buffer of words into 256 bins. */
+#include "workloads/pieces/words.h"
+#include "workloads/workloads.h"
+
+#define BINS 256
+#define BLOCKS_A_PART 128 /* of the reference */
+
+static void count_parts(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const gml_words words = *(const gml_words *)in->args;
+    uint32_t block[GML_BLOCK_WORDS];
+    for (size_t part = 0; part < count; part++) {
+        uint32_t bins[4][BINS] = {{0}}; /* one set a byte, or equal bytes would wait for each other */
+        size_t start = (first + part) * BLOCKS_A_PART;
+        for (size_t b = start; b < GML_MIN(start + BLOCKS_A_PART, gml_block_count(words)); b++) {
+            uint32_t length = gml_read_block(words, b, block);
+            for (uint32_t i = 0; i < length; i++)
+                for (uint32_t byte = 0; byte < 4; byte++)
+                    bins[byte][block[i] >> 8 * byte & 255]++;
+        }
+        for (size_t bin = 0; bin < BINS; bin++)
+            ((uint32_t *)out)[part * BINS + bin] = bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
+    }
+}
+
+static void shape_tuned(gml_case *c, gml_dispatch_desc *dispatch, uint32_t count) {
+    uint32_t widest = (uint32_t)gml_floor_pow2(GML_MIN(1024, c->device->max_workgroup_threads));
+    uint32_t workgroup = gml_param_or(c, "WORKGROUP", widest, 1, 4096);
+    uint32_t per_thread = gml_vector_words(c, 8);
+    uint64_t tiles = gml_ceil_div(count, (uint64_t)workgroup * per_thread);
+    uint64_t resident = gml_param_or(c, "resident", 264, 1, 1U << 20);
+    uint64_t waves = gml_ceil_div(tiles, resident * gml_param_or(c, "tiles_a_group", 32, 1, 1024));
+    dispatch->groups[0] = GML_MIN(tiles, waves * resident);
+    dispatch->macros[0] = (gml_macro){"WORKGROUP", workgroup};
+    dispatch->macros[1] = (gml_macro){"PER_THREAD", per_thread};
+}
+
+void gml_workload_histogram(gml_case *c) {
+    const gml_words words = gml_words_of(c);
+    size_t parts = gml_ceil_div(gml_block_count(words), BLOCKS_A_PART);
+    const gml_array *counts =
+        gml_recipe(c, &(gml_array_desc){parts, .width = BINS, .make = count_parts, .args = GML_BYTES(words)});
+    gml_slot in = gml_words_input(c, words);
+    gml_slot bins = gml_output(c, gml_column_sums(c, counts));
+
+    gml_dispatch_desc dispatch = {.slots = {in, bins}, .push = GML_BYTES(words.count)};
+    if (gml_param_or(c, "strides_over_tiles", 0, 0, 1))
+        shape_tuned(c, &dispatch, words.count);
+    else
+        dispatch.threads[0] = gml_ceil_div(words.count, gml_param_or(c, "PER_THREAD", 1, 1, 1024));
+    gml_fill(c, bins, 0);
+    gml_dispatch(c, &dispatch);
+    gml_work(c,
+             &(gml_work_desc){.bytes = 4ULL * words.count, .items = 4ULL * words.count, .ceiling = GML_CEILING_READ});
+}

@@ -1,0 +1,82 @@
+/* One sum for a whole buffer. Floats are drawn from {-1, 0, 1}, so that every order of adding gives the same bits. */
+#include "workloads/pieces/words.h"
+#include "workloads/workloads.h"
+
+enum { ATOMICS, LEVELS, TUNED };
+
+static void sum_signs(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const gml_words words = *(const gml_words *)in->args;
+    for (size_t b = 0; b < count; b++) {
+        uint32_t start = (uint32_t)(first + b) * GML_BLOCK_WORDS;
+        uint32_t end = GML_MIN(words.count, start + GML_BLOCK_WORDS);
+        int32_t sum = 0;
+        for (uint32_t i = start; i < end; i++)
+            sum += (int32_t)gml_random_sign(words.seed, i);
+        ((int32_t *)out)[b] = sum;
+    }
+}
+
+static void convert_to_float(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    for (size_t i = 0; i < count; i++)
+        ((float *)out)[i] = (float)((const int32_t *)in->from[0])[first + i];
+}
+
+static const gml_array *float_total(gml_case *c, gml_words words) {
+    const gml_array *sums =
+        gml_recipe(c, &(gml_array_desc){gml_block_count(words), GML_I32, .make = sum_signs, .args = GML_BYTES(words)});
+    return gml_recipe(c, &(gml_array_desc){1, GML_F32, .make = convert_to_float, .from = {gml_column_sums(c, sums)}});
+}
+
+typedef struct reduction {
+    uint32_t workgroup, per_thread;
+    uint32_t tiles_a_group;
+    bool adds_to_result;
+} reduction;
+
+/* Each dispatch leaves one sum a workgroup to the next, unless the workgroups add theirs to the result. */
+static void append_levels(gml_case *c, gml_slot in, gml_slot result, uint32_t count, reduction how) {
+    if (how.adds_to_result)
+        gml_fill(c, result, 0);
+    while (in.id != result.id) {
+        uint64_t tiles = gml_ceil_div(count, (uint64_t)how.workgroup * how.per_thread);
+        uint32_t groups = (uint32_t)gml_ceil_div(tiles, how.tiles_a_group);
+        gml_slot out = groups == 1 || how.adds_to_result ? result : gml_scratch(c, 4ULL * groups);
+        gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out},
+                                             .groups = {groups},
+                                             .push = GML_BYTES(count),
+                                             .macros = {{"WORKGROUP", how.workgroup},
+                                                        {"PER_THREAD", how.per_thread},
+                                                        {"ADDS_TO_RESULT", how.adds_to_result}}});
+        in = out;
+        count = groups;
+    }
+}
+
+static reduction plain_reduction(gml_case *c, uint32_t method) {
+    return (reduction){gml_device_default_workgroup(c->device),
+                       method == ATOMICS ? 1 : gml_param_in(c, "PER_THREAD", 1, 256), 1, method == ATOMICS};
+}
+
+static reduction tuned_reduction(gml_case *c, bool floats) {
+    uint32_t wide = (uint32_t)gml_floor_pow2(GML_MIN(512, c->device->max_workgroup_threads));
+    bool can_add = !floats || c->device->has[GML_FEATURE_FLOAT_ATOMIC_ADD];
+    return (reduction){gml_param_or(c, "WORKGROUP", wide, 2, 4096), gml_vector_words(c, 16),
+                       gml_param_or(c, "tiles_a_group", 1, 1, 1024), gml_param_or(c, "atomic", can_add, 0, 1)};
+}
+
+void gml_workload_reduction(gml_case *c) {
+    const gml_words words = gml_words_of(c);
+    bool floats = GML_CHOICE(c, "TYPE", "u32", "f32");
+    if (floats && words.distribution != GML_UNIFORM)
+        gml_reject(c, "only u32 sums take another 'data' than uniform");
+    gml_slot in =
+        floats ? gml_input(c, gml_random(c, words.seed, words.count, GML_RANDOM_SIGNS)) : gml_words_input(c, words);
+    gml_slot result = gml_output(c, floats ? float_total(c, words) : gml_column_sums(c, gml_block_sums(c, words)));
+
+    uint32_t method = GML_CHOICE(c, "method", "atomics", "levels", "tuned");
+    if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1))
+        gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
+    append_levels(c, in, result, words.count,
+                  method == TUNED ? tuned_reduction(c, floats) : plain_reduction(c, method));
+    gml_work(c, &(gml_work_desc){.bytes = 4ULL * words.count, .items = words.count, .ceiling = GML_CEILING_READ});
+}
