@@ -1,0 +1,6 @@
+// One pass of a radix sort orders the keys by one digit, and keeps the order of keys whose digits are equal.
+layout(push_constant) uniform Push { uint count, pass, shift, mask, key_stride; };
+
+const uint DIGITS = 1 << DIGIT_BITS;
+
+uint digit_of(uint key) { return (key >> shift) & mask; }

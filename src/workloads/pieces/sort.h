@@ -1,0 +1,18 @@
+/* A stable radix sort of 32-bit keys, alone or each with a 32-bit value. It runs on every device. */
+#pragma once
+
+#include "case/case.h"
+
+/* Each slot holds `count` words. The inputs stay as they are and must not overlap the outputs. */
+typedef struct gml_sort_desc {
+    gml_slot keys, values; /* `values` is optional */
+    gml_slot sorted_keys, sorted_values;
+    uint32_t count;    /* from 1 to 2^30 - 1 */
+    uint32_t key_bits; /* only so many low bits decide the order, and the others travel along; default 32 */
+} gml_sort_desc;
+
+/* Appends the fastest sort that the device can run, with scratch of its own. */
+void gml_append_sort(gml_case *c, const gml_sort_desc *desc);
+
+/* The textbook sort: for each digit, of 1 to 8 bits, count, scan and scatter. It needs no optional feature. */
+void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t digit_bits);
