@@ -3,9 +3,9 @@
 #version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #include "common.glsl"
+#include "walk.glsl"
 
 layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint count, stride, seed, group_loads, group_sums; };
 layout(binding = 0) readonly buffer Words { uint words[]; };
 layout(binding = 1) writeonly buffer Sums { uint sums[]; };
 
@@ -15,7 +15,7 @@ void main() {
     uint sum = 0;
     for (uint k = 0; k < LOADS; k++) {
         uint i = first + k * WORKGROUP + gl_LocalInvocationIndex;
-        if (i < count) sum += words[i * stride];
+        if (i < count) sum += words[address(i)];
     }
     // One word a subgroup keeps the loads alive and adds next to no traffic.
     sum = subgroupAdd(sum);

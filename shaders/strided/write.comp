@@ -3,14 +3,14 @@
 #version 450
 #include "common.glsl"
 #include "random.h"
+#include "walk.glsl"
 
 layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint count, stride, seed; };
 layout(binding = 0) writeonly buffer Words { uint words[]; };
 
 void main() {
     for (uint k = 0; k < STORES; k++) {
         uint i = (group_index() * STORES + k) * WORKGROUP + gl_LocalInvocationIndex;
-        if (i < count) words[i * stride] = gml_random_bits(seed, i);
+        if (i < count) words[address(i)] = gml_random_bits(seed, i);
     }
 }

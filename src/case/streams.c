@@ -49,10 +49,13 @@ static void sum_tiles(const gml_ingredients *in, size_t first, size_t count, voi
     }
 }
 
-/* The sums are stored tile by tile, whatever order the passes ran in. */
-static void repeat_sums(const gml_ingredients *in, size_t first, size_t count, void *out) {
+static void repeat_words(const gml_ingredients *in, size_t first, size_t count, void *out) {
     for (size_t i = 0; i < count; i++)
         ((uint32_t *)out)[i] = ((const uint32_t *)in->from[0])[(first + i) % in->from_count[0]];
+}
+
+const gml_array *gml_repeated(gml_case *c, const gml_array *words, size_t count) {
+    return gml_recipe(c, &(gml_array_desc){count, .make = repeat_words, .from = {words}});
 }
 
 void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
@@ -66,8 +69,8 @@ void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
 
     const gml_array *sums = gml_recipe(c, &(gml_array_desc){tiles, .make = sum_tiles, .args = GML_BYTES(shape)});
     gml_slot in = gml_input(c, gml_random(c, shape.seed, shape.count, GML_RANDOM_BITS));
-    gml_slot out =
-        gml_output(c, gml_recipe(c, &(gml_array_desc){(size_t)tiles * passes, .make = repeat_sums, .from = {sums}}));
+    /* The sums are stored tile by tile, whatever order the passes ran in. */
+    gml_slot out = gml_output(c, gml_repeated(c, sums, (size_t)tiles * passes));
     gml_dispatch(c, &(gml_dispatch_desc){shader_or(c, "engine/read.comp"),
                                          {in, out},
                                          .groups = {(uint64_t)tiles * passes},

@@ -13,3 +13,6 @@ void gml_describe_read(gml_case *c);
 /* The same, `passes` times: each window of `window_bytes` is read that often before the next one. */
 void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes);
 void gml_describe_multiply_add(gml_case *c);
+
+/* An array of `count` words: `words`, over and over. */
+const gml_array *gml_repeated(gml_case *c, const gml_array *words, size_t count);

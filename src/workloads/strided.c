@@ -1,13 +1,23 @@
-/* Reads or writes every `stride`th word of a buffer. */
+/* Reads or writes a run of 2^RUN_BITS words, by default one, every `stride` words from word `offset` on. */
 #include "workloads/pieces/traffic.h"
 #include "workloads/workloads.h"
 
 #define LOADS 8 /* a thread */
 
 typedef struct walk {
-    uint32_t count, stride, seed;
+    uint32_t count, stride, offset, seed;
     uint32_t group_loads, group_sums; /* of one workgroup */
+    uint32_t run_bits;
 } walk;
+
+static uint32_t address(walk w, uint32_t access) {
+    return w.offset + (access >> w.run_bits) * w.stride + (access & ((1U << w.run_bits) - 1));
+}
+
+static uint32_t accesses_before(walk w, size_t word) {
+    size_t past = word > w.offset ? word - w.offset : 0;
+    return (uint32_t)((past / w.stride << w.run_bits) + GML_MIN(past % w.stride, (size_t)1 << w.run_bits));
+}
 
 static void sum_groups(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const walk w = *(const walk *)in->args;
@@ -16,7 +26,7 @@ static void sum_groups(const gml_ingredients *in, size_t first, size_t count, vo
         uint32_t end = GML_MIN(w.count, start + w.group_loads);
         uint32_t sum = 0;
         for (uint32_t i = start; i < end; i++)
-            sum += gml_random_bits(w.seed, i * w.stride);
+            sum += gml_random_bits(w.seed, address(w, i));
         ((uint32_t *)out)[group] = sum;
     }
 }
@@ -43,8 +53,10 @@ static void describe_reads(gml_case *c, walk w, uint32_t words) {
     uint64_t groups = gml_ceil_div(w.count, w.group_loads);
     gml_slot in = gml_input(c, gml_random(c, w.seed, words, GML_RANDOM_BITS));
     gml_slot sums = gml_scratch(c, 4 * groups * w.group_sums);
-    gml_dispatch(c, &(gml_dispatch_desc){
-                        .slots = {in, sums}, .groups = {groups}, .push = GML_BYTES(w), .macros = {{"LOADS", LOADS}}});
+    gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, sums},
+                                         .groups = {groups},
+                                         .push = GML_BYTES(w),
+                                         .macros = {{"LOADS", LOADS}, {"RUN_BITS", w.run_bits}}});
     const gml_array *expected = gml_recipe(c, &(gml_array_desc){groups, .make = sum_groups, .args = GML_BYTES(w)});
     gml_inspect(c, &(gml_inspect_desc){subgroup_sums_add_up, GML_CHECK_EXACT, {sums}, GML_BYTES(w), {expected}});
 }
@@ -55,9 +67,9 @@ static void make_written(const gml_ingredients *in, size_t first, size_t count, 
     uint32_t *words = out;
     for (size_t i = 0; i < count; i++)
         words[i] = GML_POISON;
-    uint32_t end = (uint32_t)gml_ceil_div(first + count, w.stride);
-    for (uint32_t i = (uint32_t)gml_ceil_div(first, w.stride); i < end; i++)
-        words[(size_t)i * w.stride - first] = gml_random_bits(w.seed, i);
+    uint32_t end = accesses_before(w, first + count);
+    for (uint32_t i = accesses_before(w, first); i < end; i++)
+        words[address(w, i) - first] = gml_random_bits(w.seed, i);
 }
 
 static void describe_writes(gml_case *c, walk w, uint32_t words) {
@@ -65,17 +77,28 @@ static void describe_writes(gml_case *c, walk w, uint32_t words) {
     gml_dispatch(c, &(gml_dispatch_desc){.slots = {out},
                                          .threads = {gml_ceil_div(w.count, LOADS)},
                                          .push = GML_BYTES(w),
-                                         .macros = {{"STORES", LOADS}}});
+                                         .macros = {{"STORES", LOADS}, {"RUN_BITS", w.run_bits}}});
 }
 
 void gml_workload_strided(gml_case *c) {
     uint32_t words = gml_count(c, 4);
-    walk w = {.stride = gml_param_in(c, "stride", 1, 1U << 20), .seed = gml_seed(c, 0)};
-    w.count = (uint32_t)gml_ceil_div(words, w.stride);
+    walk w = {.offset = gml_param_or(c, "offset", 0, 0, 1U << 20),
+              .seed = gml_seed(c, 0),
+              .run_bits = gml_param_or(c, "RUN_BITS", 0, 0, 10)};
+    uint32_t run = 1U << w.run_bits;
+    w.stride = gml_param_in(c, "stride", run, 1U << 20);
+    w.count = accesses_before(w, words);
+    if (!w.count) {
+        gml_skip(c, "the size holds nothing past an offset of %u words", w.offset);
+        return;
+    }
     bool writes = GML_CHOICE(c, "operation", "read", "write");
     (writes ? describe_writes : describe_reads)(c, w, words);
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * w.count,
                                  .items = w.count,
                                  .ceiling = writes ? GML_CEILING_WRITE : GML_CEILING_READ});
-    gml_model_traffic(c, (gml_access_pattern){w.count, .run_bytes = 4, .period_bytes = 4ULL * w.stride}, 1);
+    gml_model_traffic(c,
+                      (gml_access_pattern){gml_ceil_div(w.count, run), .run_bytes = 4ULL * run,
+                                           .period_bytes = 4ULL * w.stride, .offset_bytes = 4ULL * w.offset},
+                      1);
 }

@@ -1,0 +1,21 @@
+// A cheap shuffle of a power-of-two range, as a pure function of the index. Both C and GLSL; include random.h first.
+#ifndef GML_SHUFFLE_H
+#define GML_SHUFFLE_H
+
+// A bijection on numbers of `bits` bits, up to 31: every step can be undone within that many bits.
+GML_SHARED GML_UINT gml_shuffle(GML_UINT x, GML_UINT bits, GML_UINT seed) {
+    GML_UINT mask = (1U << bits) - 1U;
+    GML_UINT shift = bits / 2U + 1U;
+    x = (x * 0x7feb352dU + seed) & mask;
+    x = ((x ^ (x >> shift)) * 0x846ca68bU) & mask;
+    return x ^ (x >> shift);
+}
+
+// The fewest bits that number `count` things, up to 2^31.
+GML_SHARED GML_UINT gml_bits_for(GML_UINT count) {
+    GML_UINT bits = 0U;
+    while ((1U << bits) < count) bits++;
+    return bits;
+}
+
+#endif
