@@ -8,7 +8,7 @@ packages=(build-essential cmake git python3 python3-venv libvulkan1 libvulkan-de
 requirements=(scripts/requirements.txt)
 command -v python >/dev/null || packages+=(python-is-python3)
 if [[ ${1:-} == --checks ]]; then
-    packages+=(vulkan-validationlayers libcmocka-dev shellcheck)
+    packages+=(vulkan-validationlayers libcmocka-dev clang-tidy shellcheck)
     requirements+=(scripts/requirements-check.txt)
 fi
 

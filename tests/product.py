@@ -3,7 +3,10 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
+
+import jsonschema
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PRODUCT = CHECKOUT / "build" / "tests" / "gpu_memory_layout_experiments"
@@ -21,7 +24,6 @@ def environment(lanes=8, sabotage="", **more):
         # Mesa's cache does not tell vector widths apart.
         "MESA_SHADER_CACHE_DIR": str(CHECKOUT / "build" / f"mesa-cache-{lanes}"),
         "GML_SABOTAGE": sabotage,
-        "LSAN_OPTIONS": f"suppressions={CHECKOUT / 'tests' / 'driver_leaks.txt'}:print_suppressions=0",
         "OMP_WAIT_POLICY": "passive",
         **more,
     }
@@ -45,3 +47,12 @@ def write_manifest(folder, *experiments, shader_dir=CHECKOUT / "shaders"):
     path = Path(folder) / "manifest.json"
     path.write_text(json.dumps({"shader_dir": str(shader_dir), "experiments": list(experiments)}), "utf-8")
     return path
+
+
+def schema(name):
+    return jsonschema.Draft202012Validator(json.loads((CHECKOUT / "config" / f"{name}.schema.json").read_text("utf-8")))
+
+
+def script(name, *arguments):
+    command = [sys.executable, CHECKOUT / "scripts" / f"{name}.py", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=600, check=False)

@@ -14,6 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+/* The driver stays loaded, or what its globals point to would count as leaked. */
+int dlclose(void *library) {
+    (void)library;
+    return 0;
+}
+#endif
+
 static bool wanted(const char *fault) {
     const char *list = getenv("GML_SABOTAGE");
     const char *at = list ? strstr(list, fault) : NULL;

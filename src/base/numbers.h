@@ -27,7 +27,7 @@ static inline uint64_t gml_floor_pow2(uint64_t value) {
 /* FNV-1a, for cache keys. Start a chain with GML_HASH_START. */
 #define GML_HASH_START 0xcbf29ce484222325ULL
 static inline uint64_t gml_hash(uint64_t hash, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++)
+    for (size_t i = 0; i < bytes; i++) // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
         hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3ULL;
     return hash;
 }

@@ -19,7 +19,7 @@ void gml_arrays_trim(gml_arrays *arrays, uint64_t max_bytes) {
             if (arrays->stored[i].last_use < oldest->last_use)
                 oldest = &arrays->stored[i];
         arrays->bytes -= oldest->bytes;
-        free(oldest->data);
+        free(oldest->data); // NOLINT(clang-analyzer-unix.Malloc): the next line drops the entry
         *oldest = arrays->stored[--arrays->count];
     }
     if (!arrays->count) {

@@ -131,7 +131,7 @@ static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
         return false;
     if (!wanted || !wanted_here)
         return true;
-    if (slow && !job->request->full && !plan->quick_axes) {
+    if (slow && !job->request->full && !job->request->quick) {
         job->planned->slow_points_left_out++;
         return true;
     }

@@ -18,4 +18,5 @@ static inline const char *gml_json_text(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(gml_json(object, key));
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is declared here
 #define GML_EACH(item, parent) for (const cJSON *item = (parent) ? (parent)->child : NULL; item; item = item->next)

@@ -1,0 +1,104 @@
+"""Charts' titles and models, from made-up runs whose answers are known."""
+
+from pathlib import Path
+
+import pytest
+
+from gpu_memory_layout.analyses import finding
+from gpu_memory_layout.digests import digest_table
+from gpu_memory_layout.plot import build_plot, predicted
+from gpu_memory_layout.runs import Run
+
+ENTRY = {"id": "x", "variants": [{"name": "old"}, {"name": "new"}]}
+CEILINGS = dict.fromkeys(
+    ("read_gb_per_s", "write_gb_per_s", "copy_gb_per_s", "fp32_gflop_per_s", "last_cache_bytes"), 100
+)
+
+
+def case(variant, n, ns, speedup=None, **more):
+    return {
+        "experiment": "x", "variant": variant, "params": {"n": n}, "status": "ok", "median_ns": ns, "p95_ns": ns,
+        "ci95_ns": None, "speedup": speedup and {"ratio": speedup, "ci95": [speedup - 0.05, speedup + 0.05]},
+        "baseline": variant == "old", "bytes": 1000, "flops": 0, "items": 1, "ceiling": "read", "flags": [],
+        "metrics": {}, **more,
+    }  # fmt: skip
+
+
+def run_of(cases, device="GPU"):
+    settings = {"queue": "compute", "quick": False, "validation": False, "narrowed": False, "seed": 1}
+    raw = {"device": {"name": device, "driver": "", "type": "discrete"}, "started_utc": "", "complete": True}
+    tool = {"version": "", "commit": ""}
+    return Run(
+        {**raw, "tool": tool, "settings": settings, "ceilings": CEILINGS, "experiments": [ENTRY], "cases": cases},
+        Path(),
+    )
+
+
+def plot_of(cases, y, **chart):
+    return build_plot(ENTRY, {"kind": "line", "x": "n", "y": y, **chart}, [run_of(cases)])
+
+
+def compared(*speedups):
+    return [
+        each
+        for n, ratio in enumerate(speedups, 1)
+        for each in (case("old", n, 100, 1), case("new", n, 100 / ratio, ratio))
+    ]
+
+
+def test_best_and_worst_pass_over_cases_with_a_warning():
+    cases = [*compared(0.5, 4), case("new", 3, 1, 100, flags=["noisy"])]
+    assert finding(plot_of(cases, "gb_per_s", analysis="best")) == "new is up to 4.00× as fast as old (n 2)"
+    assert finding(plot_of(cases, "gb_per_s", analysis="worst")) == "new is up to 2.00× slower than old (n 1)"
+    assert finding(plot_of(compared(1.01, 0.99), "speedup")) == "All are within 3% of the speed of old"
+
+
+@pytest.mark.parametrize(
+    ("speedups", "verdict"),
+    [
+        ((0.5, 1.02, 2, 3), "from n 3"),
+        ((2, 2, 0.5), "up to n 2"),
+        ((0.5, 2, 0.5), "only in places"),
+        ((0.5, 1), "nowhere"),
+        ((2, 2), "throughout"),
+    ],
+)
+def test_crossover_needs_the_whole_interval_above_one(speedups, verdict):
+    assert finding(plot_of(compared(*speedups), "speedup", analysis="crossover")) == f"new beats old {verdict}"
+
+
+def test_plateau_and_steps():
+    rising = [case("old", n, 1000 / rate) for n, rate in enumerate([10, 50, 89, 95, 100], 1)]
+    assert finding(plot_of(rising, "gb_per_s", analysis="plateau")) == "Level within 10%: old at 100 GB/s from 4"
+    stairs = [case("old", n, ns) for n, ns in enumerate([20, 21, 22, 60, 150, 150], 1)]
+    assert (
+        finding(plot_of(stairs, "median_ns", analysis="steps")) == "old has 2 levels: 21.0 ns up to 3, 150 ns up to 6"
+    )
+
+
+def test_a_roofline_names_its_ridge():
+    cases = [case("old", n, max(10, n), flops=1000 * n) for n in (1, 4, 16, 64)]
+    plot = plot_of(cases, "gflop_per_s", x="flops_per_byte", analysis="plateau")
+    assert finding(plot) == "100 GB/s meets 1000 GFLOP/s at 10.0 flops a byte"
+
+
+@pytest.mark.parametrize(("y", "expected"), [("gb_per_s", 50), ("speedup", 4), ("slowdown", 0.25), ("median_ns", 2000)])
+def test_a_model_is_put_in_the_terms_of_the_chart(y, expected):
+    plot = plot_of(
+        [case("old", 1, 9, 1, metrics={"traffic": 8000}), case("new", 1, 3, 3, metrics={"traffic": 2000})], y
+    )
+    assert predicted(plot, plot.runs[0], plot.runs[0].cases[1], "traffic") == pytest.approx(expected)
+
+
+def test_digests_are_compared_between_runs_and_between_devices():
+    def probes(device, *digests):
+        return run_of(
+            [case("old", n, 1, digests=[digest], repeatable=True) for n, digest in enumerate(digests)], device
+        )
+
+    _, rows = digest_table("x", [probes("A", "a", "b", "c"), probes("A", "a", "b", "d"), probes("B", "a", "e", "c")])
+    assert [row[2:] for row in rows] == [
+        ["identical in 2 runs", "identical in 1 run", "identical"],
+        ["identical in 2 runs", "identical in 1 run", "differs"],
+        ["differs in 2 runs", "identical in 1 run", "differs"],
+    ]

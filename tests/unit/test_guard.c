@@ -1,0 +1,85 @@
+#include "measure/guard.h"
+#include "unit.h"
+
+/* A GPU whose clock climbs only under unbroken load, and rests on false plateaus on the way. */
+typedef struct simulation {
+    double loaded_ns, top_mhz, memory_slowdown;
+    double sample_ns;
+    unsigned takes;
+} simulation;
+
+static gml_clocks read_clocks(const simulation *gpu) {
+    double mhz = gpu->top_mhz;
+    if (gpu->loaded_ns < 0.45e9)
+        mhz = gpu->loaded_ns < 0.2e9 ? 345 : 630;
+    return (gml_clocks){1980 / mhz * 50e3, 90e3 * (gpu->loaded_ns < 0.6e9 ? gpu->memory_slowdown : 1)};
+}
+
+static bool take(void *context, gml_clocks around[2]) {
+    simulation *gpu = context;
+    around[0] = around[1] = read_clocks(gpu);
+    gpu->sample_ns = 20 * around[0].canary_ns;
+    gpu->takes++;
+    return true;
+}
+
+static bool load(void *context, double ns, gml_clocks *after) {
+    simulation *gpu = context;
+    gpu->loaded_ns += ns;
+    *after = read_clocks(gpu);
+    return true;
+}
+
+static bool accepted(gml_guard *guard, simulation *gpu) {
+    gml_clocks clocks;
+    gpu->takes = 0;
+    assert_true(gml_guard_take(guard, &(gml_guard_calls){take, load, gpu}, &clocks));
+    return gml_guard_accepts(guard, clocks);
+}
+
+TEST(a_steady_plateau_is_not_believed) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.top_mhz = 1980, .memory_slowdown = 1};
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 2);
+    ASSERT_NEAR(gpu.sample_ns, 1e6);
+}
+
+TEST(a_low_memory_clock_is_noticed_too) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.loaded_ns = 0.5e9, .top_mhz = 1980, .memory_slowdown = 1.04};
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 2);
+}
+
+TEST(within_three_percent_nothing_is_retaken) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980 / 1.029};
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 1);
+}
+
+TEST(a_throttled_clock_is_flagged_after_three_retakes_and_waited_for_once) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980 / 1.031};
+    assert_false(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 4);
+    gpu.loaded_ns = 1e9;
+    assert_false(accepted(&guard, &gpu));
+    assert_true(gpu.loaded_ns < 1.1e9);
+}
+
+TEST(a_better_reference_outdates_earlier_batches) {
+    gml_guard guard = {{0}};
+    simulation gpu = {.loaded_ns = 0.3e9, .top_mhz = 1980, .memory_slowdown = 1};
+    gml_clocks on_the_plateau = read_clocks(&gpu);
+    assert_true(accepted(&guard, &gpu));
+    gpu.loaded_ns = 1e9;
+    assert_true(accepted(&guard, &gpu));
+    assert_false(gml_guard_accepts(&guard, on_the_plateau));
+}
+
+RUN_TESTS(cmocka_unit_test(a_steady_plateau_is_not_believed), cmocka_unit_test(a_low_memory_clock_is_noticed_too),
+          cmocka_unit_test(within_three_percent_nothing_is_retaken),
+          cmocka_unit_test(a_throttled_clock_is_flagged_after_three_retakes_and_waited_for_once),
+          cmocka_unit_test(a_better_reference_outdates_earlier_batches))
