@@ -1,6 +1,7 @@
 """What the layout and access experiments count and model, and the values that they refuse."""
 
 import pytest
+
 from product import measure
 
 
