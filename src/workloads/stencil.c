@@ -1,4 +1,5 @@
-/* Each output is the sum of 2 * RADIUS + 1 neighbouring words. The input carries its own border. */
+/* Each output is the sum of 2 * RADIUS + 1 neighbouring words. The input carries its own border. A workgroup
+   makes `tile` outputs, PER_THREAD to a thread. */
 #include "workloads/workloads.h"
 
 typedef struct window {
@@ -29,10 +30,14 @@ void gml_workload_stencil(gml_case *c) {
     uint32_t count = words - (w.width - 1);
     gml_slot in = gml_input(c, gml_random(c, w.seed, words, GML_RANDOM_BITS));
     gml_slot out = gml_output(c, gml_recipe(c, &(gml_array_desc){count, .make = slide_window, .args = GML_BYTES(w)}));
+    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1, 4096);
     uint32_t per_thread = gml_param_or(c, "PER_THREAD", 1, 1, 64);
+    uint32_t tile = gml_param_or(c, "tile", per_thread * workgroup, per_thread, 1U << 20);
+    if (tile % per_thread)
+        gml_reject(c, "a tile of %u outputs is no multiple of PER_THREAD, which is %u", tile, per_thread);
     gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out},
                                          .threads = {gml_ceil_div(count, per_thread)},
                                          .push = GML_BYTES(count),
-                                         .macros = {{"PER_THREAD", per_thread}}});
+                                         .macros = {{"PER_THREAD", per_thread}, {"WORKGROUP", tile / per_thread}}});
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * words + 4ULL * count, .items = count});
 }
