@@ -1,6 +1,7 @@
 """The points of the on-chip, texture, placement and stencil experiments that their quick values leave out."""
 
 import pytest
+
 from product import measure
 
 

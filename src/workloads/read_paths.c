@@ -30,9 +30,9 @@ void gml_workload_read_paths(gml_case *c) {
     enum { STORAGE_BUFFER, READONLY_BUFFER, UNIFORM_BUFFER, TEXEL_BUFFER, SAMPLED_IMAGE, STORAGE_IMAGE };
     uint32_t path = GML_CHOICE(c, "PATH", "storage_buffer", "readonly_buffer", "uniform_buffer", "texel_buffer",
                                "sampled_image", "storage_image");
-    uint64_t texels = gml_floor_pow2(gml_param_in(c, "table_bytes", 4 * TEXEL_BYTES, UINT32_MAX) / TEXEL_BYTES);
     reading r = {PASSES * gml_count(c, GML_READS * TEXEL_BYTES), gml_seed(c, 0),
                  .pattern = GML_CHOICE(c, "pattern", "linear", "local_2d", "column", "random", "broadcast")};
+    uint64_t texels = gml_floor_pow2(gml_param_in(c, "table_bytes", 4 * TEXEL_BYTES, UINT32_MAX) / TEXEL_BYTES);
     while (1ULL << (r.x_bits + r.y_bits) < texels)
         ++*(r.x_bits > r.y_bits ? &r.y_bits : &r.x_bits);
 
