@@ -1,0 +1,81 @@
+#include "workloads/pieces/matrix_tiles.h"
+
+#define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
+
+typedef struct tiling {
+    uint32_t tile_rows, tile_columns, depth; /* of a workgroup */
+    uint32_t rows, columns;                  /* of a thread */
+    double efficiency;                       /* roughly, on a full H100 */
+} tiling;
+
+/* The last two fit every device. */
+static const tiling tilings[] = {
+    {128, 128, 8, 16, 8, 1}, {128, 64, 16, 8, 8, 0.85}, {64, 64, 16, 8, 4, 0.8},
+    {32, 32, 32, 4, 4, 0.5}, {64, 64, 8, 8, 4, 0.45},   {32, 32, 16, 4, 4, 0.4},
+};
+
+static uint32_t threads_of(tiling t) { return t.tile_rows / t.rows * (t.tile_columns / t.columns); }
+
+static bool fits(const gml_device *device, tiling t) {
+    uint32_t shared_bytes = 2 * 4 * t.depth * (t.tile_rows + 4 + t.tile_columns);
+    return shared_bytes <= device->max_shared_bytes && threads_of(t) <= device->max_workgroup_threads;
+}
+
+/* Large tiles load least, but a small matrix has too few of them to go round. The busiest compute unit sets the time.
+ */
+static double estimated_time(const gml_device *device, uint32_t n, tiling t) {
+    uint64_t tiles = gml_ceil_div(n, t.tile_rows) * gml_ceil_div(n, t.tile_columns);
+    uint64_t turns = gml_ceil_div(tiles, device->compute_units ? device->compute_units : ASSUMED_COMPUTE_UNITS);
+    return (double)turns * t.tile_rows * t.tile_columns / t.efficiency;
+}
+
+static tiling fastest_tiling(const gml_device *device, uint32_t n) {
+    tiling best = tilings[GML_COUNT(tilings) - 1];
+    for (size_t i = 0; i < GML_COUNT(tilings); i++)
+        if (fits(device, tilings[i]) && estimated_time(device, n, tilings[i]) < estimated_time(device, n, best))
+            best = tilings[i];
+    return best;
+}
+
+/* Whole vectors, 2 x 2 blocks of threads, and staging that the threads share evenly. */
+static bool divides_evenly(tiling t) {
+    if (t.rows % 4 || t.columns % 4 || t.depth % 4 || t.tile_rows % (2 * t.rows) || t.tile_columns % (2 * t.columns))
+        return false;
+    uint32_t threads = threads_of(t);
+    return threads % t.depth == 0 && t.tile_rows * t.depth % (4 * threads) == 0 &&
+           t.tile_columns * t.depth % (4 * threads) == 0;
+}
+
+static tiling choose_tiling(gml_case *c, uint32_t n) {
+    tiling t = fastest_tiling(c->device, n);
+    t.tile_rows = gml_param_or(c, "TILE_ROWS", t.tile_rows, 8, 512);
+    t.tile_columns = gml_param_or(c, "TILE_COLUMNS", t.tile_columns, 8, 512);
+    t.depth = gml_param_or(c, "DEPTH", t.depth, 4, 64);
+    t.rows = gml_param_or(c, "ROWS", t.rows, 4, 32);
+    t.columns = gml_param_or(c, "COLUMNS", t.columns, 4, 32);
+    if (!divides_evenly(t))
+        gml_reject(c, "a tile of %u x %u x %u does not divide evenly among threads of %u x %u", t.tile_rows,
+                   t.tile_columns, t.depth, t.rows, t.columns);
+    return t;
+}
+
+void gml_model_matrix_loads(gml_case *c, double global, double shared) {
+    gml_metric(c, "global_loads_per_element", global);
+    gml_metric(c, "loads_per_element", global + shared);
+}
+
+void gml_matrix_multiply_tuned(gml_case *c, uint32_t n, const gml_slot slots[3]) {
+    const tiling t = choose_tiling(c, n);
+    gml_dispatch(c, &(gml_dispatch_desc){"matrix/multiply_tuned.comp",
+                                         {slots[0], slots[1], slots[2]},
+                                         .groups = {gml_ceil_div(n, t.tile_columns), gml_ceil_div(n, t.tile_rows)},
+                                         .push = GML_BYTES(n),
+                                         .macros = {{"TILE_ROWS", t.tile_rows},
+                                                    {"TILE_COLUMNS", t.tile_columns},
+                                                    {"DEPTH", t.depth},
+                                                    {"ROWS", t.rows},
+                                                    {"COLUMNS", t.columns},
+                                                    {"ALIGNED", n % 4 == 0}}});
+    gml_model_matrix_loads(c, (double)n / t.tile_rows + (double)n / t.tile_columns,
+                           (double)n / t.rows + (double)n / t.columns);
+}
