@@ -15,6 +15,8 @@ typedef struct session {
     gml_run run;
     gml_progress progress;
     size_t done;
+    bool *postponed; /* by case: it uses a queue that is closed at first */
+    bool reopened;
     bool output_failed;
 } session;
 
@@ -23,10 +25,25 @@ static gml_case *describe(const session *s, size_t index) {
     return gml_case_create(&planned->point, s->run.device, gml_workload(planned->workload));
 }
 
+static bool note_postponed(session *s) {
+    bool any = false;
+    for (size_t i = 0; i < s->run.plan->case_count; i++) {
+        gml_case *c = describe(s, i);
+        for (size_t step = 0; step < c->step_count; step++)
+            s->postponed[i] |= gml_gpu_left_queue_closed(s->desc->engine.gpu, c->steps[step].order.queue);
+        any |= s->postponed[i];
+        gml_case_destroy(c);
+    }
+    return any;
+}
+
+static bool is_due(const session *s, size_t index) { return s->postponed[index] == s->reopened; }
+
 static void foresee(const session *s, const gml_planned_experiment *planned) {
     for (size_t i = 0; i < planned->case_count; i++) {
         gml_case *c = describe(s, planned->first_case + i);
-        gml_engine_foresee(s->engine, c);
+        if (is_due(s, planned->first_case + i))
+            gml_engine_foresee(s->engine, c);
         gml_case_destroy(c);
     }
 }
@@ -38,7 +55,7 @@ static void use_the_wait(const session *s) {
     bool waiting = true;
     for (size_t i = 0; waiting && i < s->run.plan->case_count; i++) {
         gml_case *c = describe(s, i);
-        waiting = gml_engine_rehearse(s->engine, c);
+        waiting = !is_due(s, i) || gml_engine_rehearse(s->engine, c);
         gml_case_destroy(c);
     }
 }
@@ -82,13 +99,14 @@ static void measure(session *s, const gml_planned_experiment *planned, size_t in
 static size_t revisit_outrun(session *s, bool retake) {
     gml_run *run = &s->run;
     gml_error error;
-    size_t count = !run->ceilings.clock_unsteady && gml_engine_outran(s->engine, run->ceilings.clocks);
+    size_t count = !s->reopened && !run->ceilings.clock_unsteady && gml_engine_outran(s->engine, run->ceilings.clocks);
     if (count && !(retake && can_go_on(s) && gml_engine_calibrate(s->engine, &run->ceilings, &error)))
         run->ceilings.clock_unsteady = true;
     for (size_t e = 0; e < run->plan->experiment_count; e++) {
         const gml_planned_experiment *planned = &run->plan->experiments[e];
         for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++) {
-            if (run->results[i].clock_unsteady || !gml_engine_outran(s->engine, run->results[i].clocks))
+            if (!is_due(s, i) || run->results[i].clock_unsteady ||
+                !gml_engine_outran(s->engine, run->results[i].clocks))
                 continue;
             count++;
             run->results[i].clock_unsteady = true;
@@ -122,14 +140,33 @@ static void measure_all(session *s) {
     for (size_t e = 0; e < plan->experiment_count && can_go_on(s); e++) {
         const gml_planned_experiment *planned = &plan->experiments[e];
         foresee(s, planned);
-        for (size_t i = 0; i < planned->case_count && can_go_on(s); i++, s->done++)
-            measure(s, planned, planned->first_case + i);
+        size_t done_before = s->done;
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
+            if (is_due(s, i)) {
+                measure(s, planned, i);
+                s->done++;
+            }
         for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
         }
-        if (e + 1 < plan->experiment_count && can_go_on(s))
+        if (s->done > done_before && s->done < plan->case_count && can_go_on(s))
             save(s, false);
     }
     gml_progress_clear(&s->progress);
+}
+
+/* They come last, on a device of their own, since the queue that they need would slow the others. */
+static void measure_postponed(session *s) {
+    gml_error error;
+    gml_ceilings unused;
+    gml_engine_destroy(s->engine);
+    s->reopened = true;
+    s->engine = gml_gpu_reopen_with_every_queue(s->desc->engine.gpu, &error)
+                    ? gml_engine_create(&s->desc->engine, &error)
+                    : NULL;
+    if (s->engine && gml_engine_calibrate(s->engine, &unused, &error))
+        measure_all(s);
+    else if (!gml_os_interrupted())
+        gml_log("error: %s", error.text);
 }
 
 static gml_exit conclude(session *s) {
@@ -156,18 +193,23 @@ static gml_exit conclude(session *s) {
 
 gml_exit gml_session_run(const gml_session_desc *desc) {
     const gml_plan *plan = desc->plan;
-    session s = {desc, .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
-                               .compiler_version = gml_shader_compiler_version(),
-                               .results = gml_allocate(plan->case_count, sizeof(gml_result))}};
+    session s = {desc,
+                 .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
+                         .compiler_version = gml_shader_compiler_version(),
+                         .results = gml_allocate(plan->case_count, sizeof(gml_result))},
+                 .postponed = gml_allocate(plan->case_count, sizeof(bool))};
     time_t now = time(NULL);
     strftime(s.run.started_utc.text, sizeof s.run.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     gml_error error;
     gml_exit status = GML_EXIT_INTERRUPTED;
     s.engine = gml_engine_create(&desc->engine, &error);
+    bool any_postponed = note_postponed(&s);
     if (s.engine)
         use_the_wait(&s);
     if (s.engine && gml_engine_calibrate(s.engine, &s.run.ceilings, &error)) {
         measure_all(&s);
+        if (any_postponed && can_go_on(&s))
+            measure_postponed(&s);
         status = conclude(&s);
     } else if (gml_os_interrupted()) {
         gml_log("interrupted before the first case");
@@ -178,6 +220,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     for (size_t i = 0; i < plan->case_count; i++)
         gml_arena_free(&s.run.results[i].arena);
     free(s.run.results);
+    free(s.postponed);
     gml_engine_destroy(s.engine);
     return status;
 }

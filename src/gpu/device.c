@@ -1,27 +1,27 @@
 #include "gpu/internal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static gml_queue other_family(gml_queue family) {
     return family == GML_QUEUE_COMPUTE ? GML_QUEUE_GRAPHICS : GML_QUEUE_COMPUTE;
 }
 
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
-    gml_adapter *adapter = &vulkan->adapters[index];
-    const bool *has = adapter->facts.has_queue;
-    gml_gpu *gpu = gml_allocate(1, sizeof *gpu);
-    gpu->adapter = adapter;
-    gpu->lock = gml_monitor_create();
-    gpu->main_queue = has[main_queue] ? main_queue : other_family(main_queue);
+static bool open_device(gml_gpu *gpu, bool with_graphics, gml_error *error) {
+    const gml_adapter *adapter = gpu->adapter;
     bool second_is_sibling = adapter->families[gpu->main_queue].queue_count > 1;
     const gml_queue family_of[GML_QUEUE_COUNT] = {gpu->main_queue,
                                                   second_is_sibling ? gpu->main_queue : other_family(gpu->main_queue),
                                                   GML_QUEUE_TRANSFER, GML_QUEUE_COMPUTE, GML_QUEUE_GRAPHICS};
+    bool opens[GML_QUEUE_COUNT];
+    memcpy(opens, adapter->facts.has_queue, sizeof opens);
+    opens[GML_QUEUE_GRAPHICS] &= with_graphics || gpu->main_queue == GML_QUEUE_GRAPHICS || !second_is_sibling;
 
     const float priorities[] = {1, 1};
     VkDeviceQueueCreateInfo queues[GML_QUEUE_COUNT];
+    gpu->used_family_count = 0;
     for (gml_queue family = GML_QUEUE_TRANSFER; family < GML_QUEUE_COUNT; family++) {
-        if (!has[family])
+        if (!opens[family])
             continue;
         gpu->used_families[gpu->used_family_count] = adapter->families[family].index;
         queues[gpu->used_family_count++] = (VkDeviceQueueCreateInfo){
@@ -34,19 +34,41 @@ gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, 
                                      .pQueueCreateInfos = queues,
                                      .enabledExtensionCount = adapter->features.extension_count,
                                      .ppEnabledExtensionNames = adapter->features.extensions};
-    if (!gml_vk_check(vkCreateDevice(adapter->handle, &info, NULL, &gpu->device), "open the device", error)) {
-        gml_gpu_destroy(gpu);
-        return NULL;
-    }
+    if (!gml_vk_check(vkCreateDevice(adapter->handle, &info, NULL, &gpu->device), "open the device", error))
+        return false;
     for (gml_queue queue = 0; queue < GML_QUEUE_COUNT; queue++) {
         gpu->families[queue] = adapter->families[family_of[queue]];
-        if (has[queue])
+        if (opens[queue])
             vkGetDeviceQueue(gpu->device, gpu->families[queue].index, queue == GML_QUEUE_SECOND && second_is_sibling,
                              &gpu->queues[queue]);
+    }
+    return true;
+}
+
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
+    gml_adapter *adapter = &vulkan->adapters[index];
+    gml_gpu *gpu = gml_allocate(1, sizeof *gpu);
+    gpu->adapter = adapter;
+    gpu->lock = gml_monitor_create();
+    gpu->main_queue = adapter->facts.has_queue[main_queue] ? main_queue : other_family(main_queue);
+    if (!open_device(gpu, false, error)) {
+        gml_gpu_destroy(gpu);
+        return NULL;
     }
     if (adapter->facts.timestamp_bits)
         adapter->facts.timestamp_bits = gpu->families[GML_QUEUE_MAIN].timestamp_bits;
     return gpu;
+}
+
+bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue) {
+    return gpu->adapter->facts.has_queue[queue] && !gpu->queues[queue];
+}
+
+bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error) {
+    vkDestroyDevice(gpu->device, NULL);
+    gpu->device = VK_NULL_HANDLE;
+    gpu->lost = !open_device(gpu, true, error);
+    return !gpu->lost;
 }
 
 void gml_gpu_destroy(gml_gpu *gpu) {

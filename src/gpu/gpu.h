@@ -18,8 +18,13 @@ gml_device *gml_vulkan_device(gml_vulkan *vulkan, size_t index);
 /* True, with the first one, if the validation layers reported an error since the last call. */
 bool gml_vulkan_take_validation_error(gml_vulkan *vulkan, gml_error *error);
 
-/* `main_queue` is GML_QUEUE_COMPUTE or GML_QUEUE_GRAPHICS; a device that lacks it uses the other. */
+/* `main_queue` is GML_QUEUE_COMPUTE or GML_QUEUE_GRAPHICS; a device that lacks it uses the other. A graphics
+   queue stays closed unless it is the main or the second one: merely opening it halves the shared memory that
+   NVIDIA's driver gives a compute unit, on every queue. */
 gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error);
+bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue);
+/* Nothing that was made from the device may still exist. A failure leaves it lost. */
+bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error);
 void gml_gpu_destroy(gml_gpu *gpu);
 const gml_device *gml_gpu_device(const gml_gpu *gpu);
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
