@@ -11,7 +11,7 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .files import CHECKOUT, DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
+from .files import DATA, DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
 from .runs import Run, load_run
 
 EXECUTABLE = "gpu_memory_layout_experiments" + (".exe" if os.name == "nt" else "")
@@ -24,7 +24,7 @@ def _is_release_build(binary: Path) -> bool:
 
 
 def find_binary() -> Path:
-    built = [path for pattern in ("*", "*/Release") for path in CHECKOUT.glob(f"build/{pattern}/{EXECUTABLE}")]
+    built = [path for pattern in ("*", "*/Release") for path in DATA.glob(f"build/{pattern}/{EXECUTABLE}")]
     newest = max(filter(_is_release_build, built), key=lambda path: path.stat().st_mtime, default=None)
     if not newest:
         raise InputError("nothing is built; run: cmake --preset release && cmake --build --preset release")
@@ -32,10 +32,10 @@ def find_binary() -> Path:
 
 
 def _warn_if_stale(binary: Path) -> None:
-    sources = [*CHECKOUT.glob("src/**/*.[ch]"), *CHECKOUT.glob("shaders/**/*.h")]
+    sources = [*DATA.glob("src/**/*.[ch]"), *DATA.glob("shaders/**/*.h")]
     newest = max(sources, key=lambda path: path.stat().st_mtime, default=None)
     if newest and newest.stat().st_mtime > binary.stat().st_mtime:
-        warn(f"{binary} is older than {newest.relative_to(CHECKOUT)}; rebuild it: cmake --build --preset release")
+        warn(f"{binary} is older than {newest.relative_to(DATA)}; rebuild it: cmake --build --preset release")
 
 
 def _execute(command: list[str], show_table: bool) -> int:

@@ -8,9 +8,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-DEFAULT_ROOT = CHECKOUT / "experiments"
-DEFAULT_MANIFEST = CHECKOUT / "config" / "experiment_manifest.json"
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds the data inside the package. A checkout and `cmake --install` hold the package inside the data.
+_WHEEL_DATA = PACKAGE / "share" / "gpu-memory-layout"
+DATA = _WHEEL_DATA if _WHEEL_DATA.is_dir() else PACKAGE.parents[1]
+IN_CHECKOUT = (DATA / "CMakePresets.json").is_file()
+BUNDLED_EXPERIMENTS = DATA / "experiments"
+SHADERS = DATA / "shaders"
+DEFAULT_MANIFEST = DATA / "config" / "experiment_manifest.json"
+# An installation is never written to.
+DEFAULT_ROOT = BUNDLED_EXPERIMENTS if IN_CHECKOUT else Path("experiments")
 MAX_JSON_MIB = 256
 
 Json = dict[str, Any]

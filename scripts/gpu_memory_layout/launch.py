@@ -5,11 +5,11 @@ import os
 import subprocess
 import sys
 
-from .files import CHECKOUT, InputError
+from .files import DATA, InputError
 
 
 def _enter_venv() -> None:
-    venv = CHECKOUT / ".venv"
+    venv = DATA / ".venv"
     python = venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists() or venv.samefile(sys.prefix):
         return
