@@ -9,7 +9,10 @@ from product import CHECKOUT, ENTRIES, MANIFEST, SANITIZED_SABOTEUR, measure, sc
 every_experiment = pytest.mark.parametrize("experiment", ENTRIES)
 
 # All that lavapipe may skip: reasons by experiment.
-MAY_SKIP = {}
+MAY_SKIP = {
+    "40_async_overlap": "the device has no (second compute|transfer) queue",
+    "41_occupancy_model": "the device has no compute queue",
+}
 PAST_A_LIMIT = r"past the device's limit"
 WITHOUT_A_CHECK = {("01_dispatch_basics", "no_op")}
 
