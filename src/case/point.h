@@ -1,6 +1,7 @@
 /* One variant at one point of the axes: what the plan hands to a workload. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 
 typedef struct gml_value {
@@ -31,6 +32,8 @@ typedef struct gml_point {
 bool gml_value_equals(gml_value a, gml_value b);
 gml_label gml_value_label(gml_value value);
 const gml_value *gml_params_find(gml_params params, const char *name);
+/* With its own copies of the names, for numbers that outlive their source. */
+gml_params gml_params_copy(gml_arena *arena, gml_params params);
 /* An axis, else a constant, else NULL. */
 const gml_value *gml_point_find(const gml_point *point, const char *name);
 /* UPPER_CASE names reach the shader as macros. */

@@ -123,9 +123,7 @@ void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_
         result->clocks = (gml_clocks){0};
     }
     result->work = c->work;
-    for (size_t i = 0; i < c->metrics.count; i++)
-        *GML_APPEND(&result->arena, result->metrics.items, result->metrics.count) =
-            (gml_param){gml_arena_format(&result->arena, "%s", c->metrics.items[i].name), c->metrics.items[i].value};
+    result->metrics = gml_params_copy(&result->arena, c->metrics);
     result->elapsed_ns = gml_os_now_ns() - start;
 }
 

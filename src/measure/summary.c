@@ -62,7 +62,8 @@ void gml_trial_summarise_dispatches(const gml_trial *trial) {
         *record = (gml_dispatch_record){
             gml_arena_format(&result->arena, "%s", gml_path_shown(trial->c->steps[step].dispatch.shader)),
             .count = count_alike(launch, launch, trial->launches + trial->c->step_count),
-            .shared_bytes = shader->shared_bytes, .statistics = gml_kernel_statistics(launch->kernel)};
+            .shared_bytes = shader->shared_bytes,
+            .statistics = gml_params_copy(&result->arena, gml_kernel_statistics(launch->kernel))};
         memcpy(record->workgroup, shader->workgroup, sizeof record->workgroup);
         if (!launch->indirect.buffer)
             memcpy(record->grid, launch->grid, sizeof record->grid);
