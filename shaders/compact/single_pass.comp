@@ -5,8 +5,7 @@
 #include "look_back.glsl"
 
 layout(push_constant) uniform Push { uint count, below; };
-layout(binding = 1) readonly buffer InWords { uint words[]; };
-layout(binding = 1) readonly buffer InVectors { uvec4 vectors[]; };
+layout(binding = 1) readonly buffer In { uint words[]; };
 layout(binding = 2) writeonly buffer Out { uint kept[]; };
 layout(binding = 3) writeonly buffer Count { uint kept_count; };
 
@@ -14,13 +13,18 @@ const uint TILE = WORKGROUP * PER_THREAD;
 const uint NEVER_KEPT = 0xffffffff;
 
 uint tile_total_share(uint tile) {
-    uvec4 sum = uvec4(0);
-    for (uint i = gl_SubgroupInvocationID; i < TILE / 4; i += SUBGROUP_SIZE)
-        sum += uvec4(lessThan(vectors[tile * (TILE / 4) + i], uvec4(below)));
-    return sum.x + sum.y + sum.z + sum.w;
+    uint sum = 0; // unrolled, this rare loop would cost every thread registers
+    [[dont_unroll]] for (uint i = gl_SubgroupInvocationID; i < TILE; i += SUBGROUP_SIZE)
+        sum += uint(words[tile * TILE + i] < below);
+    return sum;
 }
 
+// Read back after the look-back. If the compiler could see that this is `below`, it would keep every comparison in a
+// register until then, and fewer tiles would be in flight.
+shared uint below_again;
+
 void main() {
+    if (gl_LocalInvocationIndex == 0) below_again = below;
     uint tiles = ceil_div(count, TILE);
     if (group_index() >= tiles) return;
     uint tile = claim_tile();
@@ -39,11 +43,11 @@ void main() {
     uint before = sum_before_tile(tile, sums.total);
     if (tile == tiles - 1 && gl_LocalInvocationIndex == 0) kept_count = before + sums.total;
 
-    uint next = before + sums.before_subgroup;
+    uint next = before + sums.before_subgroup, limit = below_again;
     [[unroll]] for (uint r = 0; r < PER_THREAD; r++) {
-        uvec4 keepers = subgroupBallot(rows[r] < below);
+        uvec4 keepers = subgroupBallot(rows[r] < limit);
         uint place = next + subgroupBallotExclusiveBitCount(keepers);
-        if (rows[r] < below) kept[place] = rows[r];
+        if (rows[r] < limit) kept[place] = rows[r];
         next += subgroupBallotBitCount(keepers);
     }
 }

@@ -55,11 +55,15 @@ Post read_post(uint tile) {
 
 shared uint claimed_tile, earlier_sum, subgroup_totals[SUBGROUPS];
 
-// Tiles go out in the order in which workgroups start, so every earlier tile is at least under way.
+// With TICKETS, tiles go out in the order in which workgroups start, so every earlier tile is at least under way.
 uint claim_tile() {
+#if TICKETS
     if (gl_LocalInvocationIndex == 0) claimed_tile = atomicAdd(next_tile, 1);
     barrier();
     return claimed_tile;
+#else
+    return group_index();
+#endif
 }
 
 // To exercise the fallback, every SILENT_PERIOD-th tile can act as if it had stalled.
@@ -94,13 +98,13 @@ uint first_lane_where(bool condition) {
 uint look_back(uint end) {
     uint lane = gl_SubgroupInvocationID, sum = 0, polls = 0;
     while (true) {
-        Post post = Post(RUNNING_SUM, 0);
-        if (lane < end) post = read_post(end - 1 - lane);
+        Post post = Post(lane < WINDOW ? RUNNING_SUM : NOTHING, 0);
+        if (lane < min(WINDOW, end)) post = read_post(end - 1 - lane);
         uint missing = first_lane_where(post.kind == NOTHING), last = first_lane_where(post.kind == RUNNING_SUM);
         if (lane < missing && lane <= last) sum += post.value;
         if (last < missing) break;
         end -= missing;
-        if (missing < SUBGROUP_SIZE && ++polls > MAX_POLLS) {
+        if (missing < WINDOW && ++polls > MAX_POLLS) {
             uint total = subgroupAdd(tile_total_share(--end));
             if (lane == 0) {
                 sum += total;

@@ -10,5 +10,5 @@ void store_workgroup_sum(Value own) {
     sum = 0;
     for (uint i = gl_SubgroupInvocationID; i < WORKGROUP / SUBGROUP_SIZE; i += SUBGROUP_SIZE) sum += subgroup_sums[i];
     sum = sum_over_subgroup(sum);
-    if (subgroupElect()) store_sum(sum);
+    if (subgroupElect()) sums[group_index()] = sum;
 }

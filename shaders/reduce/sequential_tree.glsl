@@ -9,5 +9,5 @@ void store_workgroup_sum(Value own) {
         barrier();
         if (thread < distance) tree[thread] += tree[thread + distance];
     }
-    if (thread == 0) store_sum(tree[0]);
+    if (thread == 0) sums[group_index()] = tree[0];
 }

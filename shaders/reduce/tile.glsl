@@ -6,7 +6,7 @@ void store_workgroup_sum(Value own);
 
 void main() {
     uint tile = group_index();
-    if (tile >= ceil_div(count, WORKGROUP * PER_THREAD)) return;
+    if (tile >= groups) return;
     Value sum = 0;
     for (uint row = 0; row < PER_THREAD; row++) {
         uint i = (tile * PER_THREAD + row) * WORKGROUP + gl_LocalInvocationIndex;

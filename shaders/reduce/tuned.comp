@@ -1,7 +1,6 @@
-// Sums at the speed of a read. A workgroup takes every group_count()th tile, with PER_THREAD / 4 coalesced 16-byte
-// loads in flight a thread, and combines its threads only once, at the end.
-//
-// With ADDS_TO_RESULT its sum goes to the result by one atomic; otherwise a second dispatch sums the workgroups' sums.
+// Sums at the speed of a read. A workgroup takes every `groups`th tile, with PER_THREAD / 4 coalesced 16-byte loads in
+// flight a thread, and combines its threads only once, at the end. A second dispatch sums the workgroups' sums: that
+// costs no more than clearing a result for atomics, and adds floats in a fixed order.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
 #define USES_SUBGROUPS (HAS_SUBGROUP_ARITHMETIC && HAS_FIXED_SUBGROUPS)
@@ -23,10 +22,11 @@ Value sum_over_subgroup(Value own) { return subgroupAdd(own); }
 
 void main() {
     uint tile = group_index();
-    if (tile >= ceil_div(count, TILE)) return;
+    if (tile >= groups) return;
     Vector sum = Vector(0);
-    for (; tile < count / TILE; tile += group_count())
-        [[unroll]] for (uint r = 0; r < ROWS; r++) sum += vectors[(tile * ROWS + r) * WORKGROUP + gl_LocalInvocationIndex];
+    for (; tile < count / TILE; tile += groups)
+        [[unroll]] for (uint r = 0; r < ROWS; r++)
+            sum += vectors[(tile * ROWS + r) * WORKGROUP + gl_LocalInvocationIndex];
     if (tile == count / TILE) {
         [[unroll]] for (uint r = 0; r < PER_THREAD; r++) {
             uint i = tile * TILE + r * WORKGROUP + gl_LocalInvocationIndex;

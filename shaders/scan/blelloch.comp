@@ -1,6 +1,7 @@
 // Blelloch's scan in shared memory. One sweep builds a tree of sums, a second hands each node the sum to its left:
 // only 2n additions, but 2 log n steps, in which few threads work, on words whose stride makes banks conflict.
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 #include "common.glsl"
 
 shared uint tree[WORKGROUP];

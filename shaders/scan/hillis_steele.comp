@@ -1,6 +1,7 @@
 // Hillis and Steele's scan in shared memory. In each step every thread adds the sum that ends `distance` places to
 // its left, and the distance doubles: log n steps and n log n additions, all on neighbouring words.
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 #include "common.glsl"
 
 shared uint partial[2][WORKGROUP]; // a step reads one half and writes the other, which saves a barrier

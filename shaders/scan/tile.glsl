@@ -1,28 +1,22 @@
-// Scans one tile, given a scan of one word a thread. A thread owns PER_THREAD neighbouring words, so the more it
-// owns, the fewer steps of that scan each word pays for.
-//
-// With OFFSETS_KNOWN, `tiles` holds the sum of everything before each tile. Otherwise it receives each tile's total.
-layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint count; };
-layout(binding = 0) readonly buffer In { uint words[]; };
-layout(binding = 1) writeonly buffer Out { uint sums[]; };
-layout(binding = 2) buffer Tiles { uint tiles[]; };
+// Scans one tile of PER_THREAD coalesced rows, given a scan of one word a thread. All rows are loaded at once, so with
+// more of them the memory is busy while the workgroup scans.
+#include "buffers.glsl"
+
+shared uint row_total;
 
 void scan_tile(uint thread) {
-    uint tile = group_index(), first = (tile * WORKGROUP + thread) * PER_THREAD;
+    uint tile = group_index(), first = tile * PER_THREAD * WORKGROUP + thread;
     if (tile >= ceil_div(count, WORKGROUP * PER_THREAD)) return;
 
-    uint before[PER_THREAD], own = 0;
-    for (uint i = 0; i < PER_THREAD; i++) {
-        before[i] = own;
-        own += first + i < count ? words[first + i] : 0;
+    uint rows[PER_THREAD], carry = OFFSETS_KNOWN != 0 ? tiles[tile] : 0;
+    [[unroll]] for (uint r = 0; r < PER_THREAD; r++)
+        rows[r] = first + r * WORKGROUP < count ? words[first + r * WORKGROUP] : 0;
+    [[unroll]] for (uint r = 0; r < PER_THREAD; r++) {
+        uint before = sum_of_earlier_threads(rows[r]);
+        if (first + r * WORKGROUP < count) sums[first + r * WORKGROUP] = carry + before;
+        if (thread == WORKGROUP - 1) row_total = before + rows[r];
+        barrier();
+        carry += row_total;
     }
-    uint offset = sum_of_earlier_threads(own);
-#if OFFSETS_KNOWN
-    offset += tiles[tile];
-#else
-    if (thread == WORKGROUP - 1) tiles[tile] = offset + own;
-#endif
-    for (uint i = 0; i < PER_THREAD; i++)
-        if (first + i < count) sums[first + i] = offset + before[i];
+    if (OFFSETS_KNOWN == 0 && thread == 0) tiles[tile] = carry;
 }

@@ -119,7 +119,7 @@ static bool report_work(const gml_inspection *inspection) {
 }
 
 static void append_unordered(gml_case *c, const gml_compact_desc *desc) {
-    const uint32_t push[] = {desc->count, desc->below, 0};
+    const uint32_t push[] = {desc->count, desc->below, c->device->subgroup_size};
     gml_fill(c, desc->kept_count, 0);
     gml_dispatch(c, &(gml_dispatch_desc){.slots = {desc->in, desc->out, desc->kept_count},
                                          .threads = {desc->count},

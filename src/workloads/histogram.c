@@ -1,8 +1,11 @@
 /* Counts the bytes of a buffer of words into 256 bins. */
+#include "workloads/pieces/clear.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 
 #define BINS 256
+#define MAX_TILES_A_GROUP 256
+#define USUAL_WAVE 256    /* workgroups, where the driver does not tell its units */
 #define BLOCKS_A_PART 128 /* of the reference */
 
 static void count_parts(const gml_ingredients *in, size_t first, size_t count, void *out) {
@@ -23,13 +26,12 @@ static void count_parts(const gml_ingredients *in, size_t first, size_t count, v
 }
 
 static void shape_tuned(gml_case *c, gml_dispatch_desc *dispatch, uint32_t count) {
-    uint32_t widest = (uint32_t)gml_floor_pow2(GML_MIN(1024, c->device->max_workgroup_threads));
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", widest, 1, 4096);
+    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_workgroup_up_to(c->device, 1024), 1, 4096);
     uint32_t per_thread = gml_vector_words(c, 8);
     uint64_t tiles = gml_ceil_div(count, (uint64_t)workgroup * per_thread);
-    uint64_t resident = gml_param_or(c, "resident", 264, 1, 1U << 20);
-    uint64_t waves = gml_ceil_div(tiles, resident * gml_param_or(c, "tiles_a_group", 32, 1, 1024));
-    dispatch->groups[0] = GML_MIN(tiles, waves * resident);
+    /* Whole waves of workgroups, and as few as can be, since each one clears and sums all its copies. */
+    uint64_t wave = c->device->compute_units ? c->device->compute_units : USUAL_WAVE;
+    dispatch->groups[0] = GML_MIN(tiles, gml_round_up(gml_ceil_div(tiles, MAX_TILES_A_GROUP), wave));
     dispatch->macros[0] = (gml_macro){"WORKGROUP", workgroup};
     dispatch->macros[1] = (gml_macro){"PER_THREAD", per_thread};
 }
@@ -47,7 +49,7 @@ void gml_workload_histogram(gml_case *c) {
         shape_tuned(c, &dispatch, words.count);
     else
         dispatch.threads[0] = gml_ceil_div(words.count, gml_param_or(c, "PER_THREAD", 1, 1, 1024));
-    gml_fill(c, bins, 0);
+    gml_append_clear(c, bins);
     gml_dispatch(c, &dispatch);
     gml_work(c,
              &(gml_work_desc){.bytes = 4ULL * words.count, .items = 4ULL * words.count, .ceiling = GML_CEILING_READ});

@@ -27,41 +27,33 @@ static const gml_array *float_total(gml_case *c, gml_words words) {
     return gml_recipe(c, &(gml_array_desc){1, GML_F32, .make = convert_to_float, .from = {gml_column_sums(c, sums)}});
 }
 
-typedef struct reduction {
-    uint32_t workgroup, per_thread;
-    uint32_t tiles_a_group;
-    bool adds_to_result;
-} reduction;
+static void append_atomics(gml_case *c, gml_slot in, gml_slot result, uint32_t count) {
+    const uint32_t push[] = {count, 0};
+    gml_fill(c, result, 0);
+    gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, result}, .threads = {count}, .push = GML_BYTES(push)});
+}
 
-/* Each dispatch leaves one sum a workgroup to the next, unless the workgroups add theirs to the result. */
-static void append_levels(gml_case *c, gml_slot in, gml_slot result, uint32_t count, reduction how) {
-    if (how.adds_to_result)
-        gml_fill(c, result, 0);
+/* Each dispatch leaves one sum a workgroup to the next. The tuned kernel's workgroups take several tiles each, so that
+   their sums fit one tile and two dispatches always do. */
+static void append_levels(gml_case *c, gml_slot in, gml_slot result, uint32_t count, bool tuned) {
+    uint32_t workgroup = tuned ? gml_workgroup_up_to(c->device, 1024) : gml_device_default_workgroup(c->device);
+    workgroup = gml_param_or(c, "WORKGROUP", workgroup, 2, 4096);
+    if (workgroup != gml_floor_pow2(workgroup))
+        gml_reject(c, "WORKGROUP is %u, but a tree needs a power of two", workgroup);
+    uint32_t per_thread = tuned ? gml_vector_words(c, 8) : gml_param_in(c, "PER_THREAD", 1, 256);
+    uint32_t tile_words = workgroup * per_thread;
     while (in.id != result.id) {
-        uint64_t tiles = gml_ceil_div(count, (uint64_t)how.workgroup * how.per_thread);
-        uint32_t groups = (uint32_t)gml_ceil_div(tiles, how.tiles_a_group);
-        gml_slot out = groups == 1 || how.adds_to_result ? result : gml_scratch(c, 4ULL * groups);
+        uint32_t tiles = (uint32_t)gml_ceil_div(count, tile_words);
+        uint32_t groups = tuned ? GML_MIN(tiles, tile_words) : tiles;
+        const uint32_t push[] = {count, groups};
+        gml_slot out = groups == 1 ? result : gml_scratch(c, 4ULL * groups);
         gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out},
                                              .groups = {groups},
-                                             .push = GML_BYTES(count),
-                                             .macros = {{"WORKGROUP", how.workgroup},
-                                                        {"PER_THREAD", how.per_thread},
-                                                        {"ADDS_TO_RESULT", how.adds_to_result}}});
+                                             .push = GML_BYTES(push),
+                                             .macros = {{"WORKGROUP", workgroup}, {"PER_THREAD", per_thread}}});
         in = out;
         count = groups;
     }
-}
-
-static reduction plain_reduction(gml_case *c, uint32_t method) {
-    return (reduction){gml_device_default_workgroup(c->device),
-                       method == ATOMICS ? 1 : gml_param_in(c, "PER_THREAD", 1, 256), 1, method == ATOMICS};
-}
-
-static reduction tuned_reduction(gml_case *c, bool floats) {
-    uint32_t wide = (uint32_t)gml_floor_pow2(GML_MIN(512, c->device->max_workgroup_threads));
-    bool can_add = !floats || c->device->has[GML_FEATURE_FLOAT_ATOMIC_ADD];
-    return (reduction){gml_param_or(c, "WORKGROUP", wide, 2, 4096), gml_vector_words(c, 16),
-                       gml_param_or(c, "tiles_a_group", 1, 1, 1024), gml_param_or(c, "atomic", can_add, 0, 1)};
 }
 
 void gml_workload_reduction(gml_case *c) {
@@ -76,7 +68,9 @@ void gml_workload_reduction(gml_case *c) {
     uint32_t method = GML_CHOICE(c, "method", "atomics", "levels", "tuned");
     if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1))
         gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
-    append_levels(c, in, result, words.count,
-                  method == TUNED ? tuned_reduction(c, floats) : plain_reduction(c, method));
+    if (method == ATOMICS)
+        append_atomics(c, in, result, words.count);
+    else
+        append_levels(c, in, result, words.count, method == TUNED);
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * words.count, .items = words.count, .ceiling = GML_CEILING_READ});
 }

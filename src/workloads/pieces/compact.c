@@ -20,9 +20,8 @@ void gml_append_flag_scan_scatter(gml_case *c, const gml_compact_desc *desc) {
 }
 
 gml_look_back gml_compact_shape(const gml_device *device, uint32_t count) {
-    (void)count;
-    return (gml_look_back){.workgroup = (uint32_t)gml_floor_pow2(GML_MIN(512, device->max_workgroup_threads)),
-                           .per_thread = 16};
+    /* Large tiles keep more loads in flight, but a short input has too few of them to fill the device. */
+    return gml_look_back_for(device, 256, count > 2 * GML_MIB ? 48 : 16);
 }
 
 void gml_append_shaped_compact(gml_case *c, const gml_compact_desc *desc, gml_look_back shape) {

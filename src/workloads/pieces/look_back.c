@@ -1,18 +1,27 @@
 #include "workloads/pieces/look_back.h"
 
+#include "workloads/pieces/clear.h"
 #include "workloads/pieces/words.h"
 
 #define POST_BYTES 8
+#define MANY_TILES 4096
+#define NVIDIA 0x10de
 
 bool gml_can_look_back(const gml_device *device) {
     return device->has[GML_FEATURE_FIXED_SUBGROUPS] && device->has[GML_FEATURE_SUBGROUP_ARITHMETIC] &&
            device->has[GML_FEATURE_SUBGROUP_BALLOT];
 }
 
+gml_look_back gml_look_back_for(const gml_device *device, uint32_t workgroup, uint32_t per_thread) {
+    /* NVIDIA's GPUs start workgroups in order. The fallback keeps the result right if they ever do not. */
+    return (gml_look_back){gml_workgroup_up_to(device, workgroup), per_thread, .tickets = device->vendor_id != NVIDIA};
+}
+
 gml_look_back gml_look_back_from_axes(gml_case *c, gml_look_back defaults) {
     gml_look_back shape = {.workgroup = gml_param_or(c, "WORKGROUP", defaults.workgroup, 4, 4096),
                            .per_thread = gml_vector_words(c, defaults.per_thread),
                            .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX),
+                           .tickets = gml_param_or(c, "TICKETS", defaults.tickets, 0, 1),
                            .narrow_posts = gml_param_or(c, "NARROW_POSTS", 0, 0, 1)};
     if (gml_can_look_back(c->device) && shape.workgroup % c->device->subgroup_size != 0)
         gml_skip(c, "a workgroup of %u is not made of whole subgroups", shape.workgroup);
@@ -28,7 +37,11 @@ void gml_append_look_back(gml_case *c, gml_dispatch_desc dispatch, uint32_t coun
     dispatch.macros[1] = (gml_macro){"PER_THREAD", shape.per_thread};
     dispatch.macros[2] = (gml_macro){"WIDE_POSTS", wide};
     dispatch.macros[3] = (gml_macro){"SILENT_PERIOD", shape.silent_period};
+    dispatch.macros[4] = (gml_macro){"TICKETS", shape.tickets};
+    /* In a long run the nearest running sum is close, and reading further back only adds traffic. */
+    dispatch.macros[5] =
+        (gml_macro){"WINDOW", GML_MAX(1, c->device->subgroup_size / (dispatch.groups[0] > MANY_TILES ? 2 : 1))};
     dispatch.only_these_macros = true;
-    gml_fill(c, dispatch.slots[0], 0);
+    gml_append_clear(c, dispatch.slots[0]);
     gml_dispatch(c, &dispatch);
 }

@@ -35,10 +35,7 @@ void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t cou
     gml_dispatch(c, &last);
 }
 
-gml_look_back gml_scan_shape(const gml_device *device, uint32_t count) {
-    (void)count;
-    return (gml_look_back){.workgroup = gml_device_default_workgroup(device), .per_thread = 32};
-}
+gml_look_back gml_scan_shape(const gml_device *device) { return gml_look_back_for(device, 256, 32); }
 
 void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape) {
     if (count == 0)
@@ -48,9 +45,9 @@ void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t cou
                              count, shape);
     else
         gml_append_scan_levels(c, in, out, count,
-                               (gml_scan_levels){"scan/hillis_steele.comp", .per_thread = 4, .reduce_first = true});
+                               (gml_scan_levels){"scan/hillis_steele.comp", .per_thread = 8, .reduce_first = true});
 }
 
 void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count) {
-    gml_append_shaped_scan(c, in, out, count, gml_scan_shape(c->device, count));
+    gml_append_shaped_scan(c, in, out, count, gml_scan_shape(c->device));
 }

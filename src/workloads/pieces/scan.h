@@ -9,7 +9,7 @@ void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count);
 
 /* The same with another tile than gml_scan_shape's. Without subgroup operations it is reduce-then-scan. */
 void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape);
-gml_look_back gml_scan_shape(const gml_device *device, uint32_t count);
+gml_look_back gml_scan_shape(const gml_device *device);
 
 /* A scan in which no workgroup waits for another: the tiles' totals are scanned apart, level by level. */
 typedef struct gml_scan_levels {
