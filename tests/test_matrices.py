@@ -55,7 +55,7 @@ def test_plain_kernels_at_the_edges_of_their_blocks(tmp_path, experiment):
     assert_all_exact(cases_of(tmp_path, entry(experiment, axes, BLOCK=16, BATCH=16)), 6 * 2 * 5)
 
 
-@pytest.mark.parametrize("tiling", [(128, 128, 8, 16, 8), (128, 64, 16, 8, 8), (64, 64, 8, 8, 4), (32, 32, 32, 4, 4)])
+@pytest.mark.parametrize("tiling", [(128, 128, 8, 8, 16), (128, 64, 16, 8, 8), (64, 64, 8, 8, 4), (32, 32, 32, 4, 4)])
 def test_each_tuned_tiling_at_its_edges(tmp_path, tiling):
     tile, depth = tiling[0], tiling[2]
     sizes = sorted({1, 4, depth - 1, depth, depth + 1, tile - 4, tile - 1, tile, tile + 1, tile + 4, 2 * tile + 3})

@@ -77,10 +77,10 @@ void read_factors(uint slab, uint k) {
     EACH(j, COLUMNS / 4) b_factors[k % 2][j] = slabs[slab + x + (B_START + k * B_PITCH + j * ACROSS)];
 }
 
-// Down one column and up the next: each multiply-add shares a factor with the one before, which saves a register read.
+// Along one row and back the next: each multiply-add shares a factor with the one before, which saves a register read.
 void accumulate(uint k) {
-    EACH(j, COLUMNS) EACH(step, ROWS) {
-        uint i = j % 2 == 0 ? step : ROWS - 1 - step;
+    EACH(i, ROWS) EACH(step, COLUMNS) {
+        uint j = i % 2 == 0 ? step : COLUMNS - 1 - step;
         sums[i][j / 4][j % 4] += a_factors[k % 2][i / 4][i % 4] * b_factors[k % 2][j / 4][j % 4];
     }
 }

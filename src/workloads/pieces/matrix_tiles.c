@@ -5,12 +5,13 @@
 typedef struct tiling {
     uint32_t tile_rows, tile_columns, depth; /* of a workgroup */
     uint32_t rows, columns;                  /* of a thread */
-    double efficiency;                       /* roughly, on a full H100 */
+    double efficiency;                       /* relative speed */
 } tiling;
 
-/* The last two fit every device. */
+/* The speeds are an H100's. The last two fit every device, and are marked down since their shallow slabs wait for
+   memory when there are few tiles. */
 static const tiling tilings[] = {
-    {128, 128, 8, 16, 8, 1}, {128, 64, 16, 8, 8, 0.85}, {64, 64, 16, 8, 4, 0.8},
+    {128, 128, 8, 8, 16, 1}, {128, 64, 16, 8, 8, 0.85}, {64, 64, 16, 8, 4, 0.8},
     {32, 32, 32, 4, 4, 0.5}, {64, 64, 8, 8, 4, 0.45},   {32, 32, 16, 4, 4, 0.4},
 };
 
