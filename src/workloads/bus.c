@@ -8,6 +8,7 @@ void gml_workload_bus(gml_case *c) {
     const gml_array *words = gml_random(c, gml_seed(c, 0), count, GML_RANDOM_BITS);
     gml_slot from = gml_resource(c, &(gml_resource_desc){.data = words, .placement = ends[download]});
     gml_slot to = gml_resource(c, &(gml_resource_desc){.expect = words, .placement = ends[!download]});
-    gml_copy(c, from, to);
+    gml_queue queue = GML_CHOICE(c, "queue", "main", "transfer") ? GML_QUEUE_TRANSFER : GML_QUEUE_MAIN;
+    gml_transfer(c, &(gml_transfer_desc){from, to, .order.queue = queue});
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * count, .items = count, .ceiling = GML_CEILING_NONE});
 }
