@@ -47,7 +47,7 @@ static bool bind_step(gml_trial *trial, const gml_step *step, gml_launch *launch
     if (step->kind != GML_STEP_DISPATCH)
         return true;
     const gml_dispatch_desc *dispatch = &step->dispatch;
-    trial->scope |= GML_SCOPE_SHADER | (dispatch->indirect.id ? GML_SCOPE_INDIRECT : 0);
+    trial->scope |= GML_SCOPE_SHADER;
     for (size_t i = 0; i < GML_MAX_SLOTS; i++)
         launch->views[i] = gml_trial_view(trial, dispatch->slots[i]);
     launch->indirect = gml_trial_view(trial, dispatch->indirect);

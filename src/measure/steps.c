@@ -13,12 +13,24 @@ static bool is_dropped(const gml_trial *trial, const gml_step *step) {
     return trial->seams.drops_step && trial->seams.drops_step(trial->c, step, trial->first_run);
 }
 
+/* For the barrier before `steps`. Covering indirect fetches costs an H100 about 3 us more, so a barrier does it only
+   if an indirect dispatch comes before the next one. */
+static unsigned barrier_scope(const gml_trial *trial, gml_step_range steps) {
+    for (size_t i = steps.first; i < steps.end; i++) {
+        if (waits_for(&trial->c->steps[i], (gml_step_range){steps.first, i}))
+            break;
+        if (trial->launches[i].indirect.buffer)
+            return trial->scope | GML_SCOPE_INDIRECT;
+    }
+    return trial->scope;
+}
+
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
     size_t since_barrier = steps.first;
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &trial->c->steps[i];
         if (waits_for(step, (gml_step_range){since_barrier, i})) {
-            gml_record_barrier(commands, trial->scope);
+            gml_record_barrier(commands, barrier_scope(trial, (gml_step_range){i, steps.end}));
             since_barrier = i;
         }
         if (is_dropped(trial, step))
