@@ -1,0 +1,124 @@
+#include "workloads/pieces/draw_list.h"
+
+#include "base/os.h"
+#include "base/parallel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HIDDEN 0x8000 /* beside an object's mesh */
+
+/* VkDrawIndexedIndirectCommand */
+typedef struct draw {
+    uint32_t index_count, instance_count, first_index, vertex_offset, first_instance;
+} draw;
+
+static void judge_objects(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const gml_draw_scene *scene = in->args;
+    for (size_t i = 0; i < count; i++) {
+        gml_object object = gml_world_object(&scene->world, (uint32_t)(first + i));
+        uint32_t mesh = (object.shape >> 16) * scene->meshes >> 16;
+        ((uint16_t *)out)[i] = (uint16_t)(gml_frustum_sees(&scene->frustum, object) ? mesh : mesh | HIDDEN);
+    }
+}
+
+static const gml_array *verdicts(gml_case *c, const gml_draw_scene *scene) {
+    return gml_recipe(c,
+                      &(gml_array_desc){scene->world.count, GML_U16, .make = judge_objects, .args = GML_BYTES(*scene)});
+}
+
+/* The arguments say whether to count the visible instances, or to leave the draws empty. */
+static void make_draws(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    (void)first;
+    bool filled = *(const uint32_t *)in->args;
+    const uint16_t *objects = in->from[0];
+    draw *draws = memset(out, 0, count * sizeof(draw));
+    for (size_t i = 0; i < in->from_count[0]; i++) {
+        draws[objects[i] & ~HIDDEN].first_instance++;
+        draws[objects[i] & ~HIDDEN].instance_count += filled && !(objects[i] & HIDDEN);
+    }
+    draw next = {0};
+    for (uint32_t mesh = 0; mesh < count; mesh++) {
+        uint32_t room = draws[mesh].first_instance;
+        next.index_count = 3 * (12 + gml_mix(mesh) % 2000);
+        next.instance_count = draws[mesh].instance_count;
+        draws[mesh] = next;
+        next.first_index += next.index_count;
+        next.vertex_offset += next.index_count / 6 + 2;
+        next.first_instance += room;
+    }
+}
+
+static const gml_array *draws_of(gml_case *c, const gml_draw_scene *scene, uint32_t filled) {
+    return gml_recipe(c, &(gml_array_desc){scene->meshes, .width = sizeof(draw) / 4, .make = make_draws, .whole = true,
+                                           .args = GML_BYTES(filled), .from = {verdicts(c, scene)}});
+}
+
+const gml_array *gml_draw_templates(gml_case *c, const gml_draw_scene *scene) { return draws_of(c, scene, false); }
+
+typedef struct judging {
+    const draw *draws;
+    const uint32_t *instances;
+    const uint16_t *objects;
+    size_t object_count, meshes;
+    uint8_t *drawn; /* for each object, so only its own mesh's thread touches it */
+    bool *wrong;    /* for each mesh */
+} judging;
+
+/* With the right count, distinct visible objects of the mesh must be all of them. */
+static void judge_instances(void *context, size_t first, size_t count) {
+    const judging *job = context;
+    for (size_t mesh = first; mesh < first + count; mesh++) {
+        const draw *d = &job->draws[mesh];
+        size_t end = mesh + 1 < job->meshes ? d[1].first_instance : job->object_count;
+        bool wrong = false;
+        for (size_t i = d->first_instance; i < end && !wrong; i++) {
+            uint32_t object = job->instances[i];
+            if (i - d->first_instance >= d->instance_count)
+                wrong = object != GML_POISON;
+            else
+                wrong = object >= job->object_count || job->objects[object] != mesh || job->drawn[object]++;
+        }
+        job->wrong[mesh] = wrong;
+    }
+}
+
+static bool draws_are_right(const gml_inspection *inspection) {
+    bool packed = *(const uint32_t *)inspection->in.args;
+    judging job = {inspection->slots[0], inspection->slots[1], inspection->in.from[0], inspection->in.from_count[0],
+                   inspection->in.from_count[1]};
+    uint32_t total = 0;
+    for (size_t mesh = 0; mesh < job.meshes; mesh++) {
+        draw want = ((const draw *)inspection->in.from[1])[mesh];
+        const draw *got = &job.draws[mesh];
+        want.first_instance = packed ? total : want.first_instance;
+        total += want.instance_count;
+        if (memcmp(&want, got, sizeof want) != 0)
+            return GML_FAIL(inspection->error,
+                            "draw %zu has %u indices and %u instances from %u, expected %u and %u from %u", mesh,
+                            got->index_count, got->instance_count, got->first_instance, want.index_count,
+                            want.instance_count, want.first_instance);
+    }
+    job.drawn = gml_os_allocate_large(job.object_count);
+    if (!job.drawn)
+        return GML_UNSUPPORTED(inspection->error, "the host has no memory to check the instances");
+    memset(job.drawn, 0, job.object_count);
+    job.wrong = gml_allocate(job.meshes, sizeof(bool));
+    gml_parallel_for(job.meshes, job.meshes, judge_instances, &job);
+    size_t mesh = 0;
+    while (mesh < job.meshes && !job.wrong[mesh])
+        mesh++;
+    free(job.drawn);
+    free(job.wrong);
+    return mesh == job.meshes ||
+           GML_FAIL(inspection->error, "the instances of draw %zu are not its mesh's visible objects", mesh);
+}
+
+void gml_check_draws(gml_case *c, const gml_draw_scene *scene, gml_slot draws, gml_slot instances, bool packed) {
+    const uint32_t args = packed;
+    gml_inspect(c, &(gml_inspect_desc){draws_are_right,
+                                       GML_CHECK_EXACT,
+                                       {draws, instances},
+                                       GML_BYTES(args),
+                                       {verdicts(c, scene), draws_of(c, scene, true)}});
+}
