@@ -12,11 +12,11 @@ typedef struct image {
     uint32_t count, width, block, order, seed;
 } image;
 
-/* About a ray for two triangles, in an image twice as wide as high. */
+/* About as many rays as triangles, in an image twice as wide as high. */
 static gml_ray_set choose_rays(gml_case *c, gml_forest forest) {
     gml_ray_set set = {forest, GML_CHOICE(c, "rays", "coherent", "bounce", "random", "sky"), gml_seed(c, 2)};
-    set.width = (uint32_t)gml_round_up((uint64_t)sqrt(forest.triangles), GML_PACKET_RAYS);
-    set.height = (uint32_t)gml_ceil_div(forest.triangles / 2, set.width);
+    set.width = (uint32_t)gml_round_up((uint64_t)sqrt(2.0 * forest.triangles), GML_PACKET_RAYS);
+    set.height = (uint32_t)gml_ceil_div(forest.triangles, set.width);
     return set;
 }
 

@@ -35,7 +35,8 @@ static gml_ray camera_ray(const gml_ray_set *set, size_t pixel) {
     return ray;
 }
 
-static gml_ray make_ray(const gml_ray_set *set, const gml_bvh *bvh, size_t pixel) {
+/* Only bounce rays need `depths`, the distances that the camera sees. */
+static gml_ray make_ray(const gml_ray_set *set, const float *depths, size_t pixel) {
     gml_ray ray = camera_ray(set, pixel);
     uint32_t seed = gml_random_bits(set->seed, (uint32_t)pixel);
     if (set->kind == GML_RAYS_SKY) {
@@ -47,7 +48,7 @@ static gml_ray make_ray(const gml_ray_set *set, const gml_bvh *bvh, size_t pixel
             gml_forest_ground(set->forest, ray.origin[0], ray.origin[2]) + 0.012F + 0.01F * gml_random_real(seed, 4);
         aim_at_random(&ray, seed, false);
     } else if (set->kind == GML_RAYS_BOUNCE) {
-        float distance = gml_certain_distance(bvh, &ray);
+        float distance = depths[pixel];
         if (distance == ray.end)
             return ray;
         for (size_t axis = 0; axis < 3; axis++)
@@ -58,14 +59,32 @@ static gml_ray make_ray(const gml_ray_set *set, const gml_bvh *bvh, size_t pixel
 }
 
 static void make_rays(const gml_ingredients *in, size_t first, size_t count, void *out) {
-    const gml_bvh bvh = gml_bvh_of(in);
     for (size_t i = 0; i < count; i++)
-        ((gml_ray *)out)[i] = make_ray(in->args, &bvh, first + i);
+        ((gml_ray *)out)[i] = make_ray(in->args, in->from[0], first + i);
+}
+
+static void make_certain_distances(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const gml_bvh bvh = gml_bvh_of(in);
+    const gml_ray *rays = in->from[1];
+    bool small = (uint64_t)bvh.count * in->from_count[1] <= BRUTE_FORCE_TESTS;
+    for (size_t i = 0; i < count; i++)
+        ((float *)out)[i] =
+            (small ? gml_certain_distance_by_brute_force : gml_certain_distance)(&bvh, &rays[first + i]);
+}
+
+static const gml_array *certain_distances(gml_case *c, const gml_array *bvh, const gml_array *rays) {
+    return gml_recipe(
+        c, &(gml_array_desc){rays->desc.count, GML_F32, .make = make_certain_distances, .from = {bvh, rays}});
 }
 
 static const gml_array *ray_records(gml_case *c, const gml_array *bvh, gml_ray_set set) {
-    return gml_recipe(c, &(gml_array_desc){ray_count(&set), GML_F32, RAY_WORDS, .make = make_rays,
-                                           .args = GML_BYTES(set), .from = {bvh}});
+    gml_array_desc rays = {ray_count(&set), GML_F32, RAY_WORDS, .make = make_rays, .args = GML_BYTES(set)};
+    if (set.kind == GML_RAYS_BOUNCE) {
+        set.kind = GML_RAYS_COHERENT;
+        rays.from[0] = certain_distances(c, bvh, gml_recipe(c, &rays));
+        set.kind = GML_RAYS_BOUNCE;
+    }
+    return gml_recipe(c, &rays);
 }
 
 static void make_blocks(const gml_ingredients *in, size_t first, size_t count, void *out) {
@@ -82,15 +101,6 @@ static void make_blocks(const gml_ingredients *in, size_t first, size_t count, v
 const gml_array *gml_rays_in_blocks(gml_case *c, const gml_array *bvh, gml_ray_set set, uint32_t block) {
     return gml_recipe(c, &(gml_array_desc){ray_count(&set) * RAY_WORDS, GML_F32, .make = make_blocks,
                                            .args = GML_BYTES(block), .from = {ray_records(c, bvh, set)}});
-}
-
-static void make_certain_distances(const gml_ingredients *in, size_t first, size_t count, void *out) {
-    const gml_bvh bvh = gml_bvh_of(in);
-    const gml_ray *rays = in->from[1];
-    bool small = (uint64_t)bvh.count * in->from_count[1] <= BRUTE_FORCE_TESTS;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] =
-            (small ? gml_certain_distance_by_brute_force : gml_certain_distance)(&bvh, &rays[first + i]);
 }
 
 typedef struct spot_check {
@@ -157,8 +167,7 @@ static bool hits_are_closest(const gml_inspection *inspection) {
 
 void gml_check_hits(gml_case *c, const gml_array *bvh, gml_ray_set set, uint32_t block, gml_slot hits) {
     const gml_array *rays = ray_records(c, bvh, set);
-    const gml_array *distances =
-        gml_recipe(c, &(gml_array_desc){ray_count(&set), GML_F32, .make = make_certain_distances, .from = {bvh, rays}});
+    const gml_array *distances = certain_distances(c, bvh, rays);
     const gml_array *spots = gml_recipe(c, &(gml_array_desc){SPOT_CHECKS, .width = 2, .make = make_spot_checks,
                                                              .args = GML_BYTES(set.seed), .from = {bvh, rays}});
     gml_inspect(c, &(gml_inspect_desc){
