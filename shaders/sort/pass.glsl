@@ -1,5 +1,5 @@
 // One pass of a radix sort orders the keys by one digit, and keeps the order of keys whose digits are equal.
-layout(push_constant) uniform Push { uint count, pass, shift, mask, key_stride; };
+layout(push_constant) uniform Push { uint count, pass, shift, mask, key_stride, zero; };
 
 const uint DIGITS = 1 << DIGIT_BITS;
 

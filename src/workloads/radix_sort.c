@@ -114,6 +114,13 @@ static void make_sorted_values(const gml_ingredients *in, size_t first, size_t c
         ((uint32_t *)out)[i] = gml_random_bits(seed, order[first + i]);
 }
 
+static gml_sweep_shape shape_from_axes(gml_case *c) {
+    return (gml_sweep_shape){.workgroup = gml_param_or(c, "WORKGROUP", 0, 32, 1024),
+                             .per_thread = gml_param_or(c, "PER_THREAD", 0, 1, 63),
+                             .rounds = gml_param_or(c, "ROUNDS", 0, 1, 63),
+                             .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX)};
+}
+
 void gml_workload_radix_sort(gml_case *c) {
     input in = {.count = gml_count(c, 4),
                 .kind = GML_CHOICE(c, "keys", "random", "sorted", "few_values"),
@@ -139,6 +146,6 @@ void gml_workload_radix_sort(gml_case *c) {
     if (digit_bits)
         gml_append_multi_pass_sort(c, &sort, digit_bits);
     else
-        gml_append_sort(c, &sort);
+        gml_append_shaped_sort(c, &sort, shape_from_axes(c));
     gml_work(c, &(gml_work_desc){.bytes = (pairs ? 16ULL : 8ULL) * in.count, .items = in.count});
 }

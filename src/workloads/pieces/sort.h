@@ -14,5 +14,15 @@ typedef struct gml_sort_desc {
 /* Appends the fastest sort that the device can run, with scratch of its own. */
 void gml_append_sort(gml_case *c, const gml_sort_desc *desc);
 
+/* A workgroup of the one-sweep sort. Zero leaves the choice to the sort, by device and count. */
+typedef struct gml_sweep_shape {
+    uint32_t workgroup, per_thread; /* a tile holds their product */
+    uint32_t rounds;                /* in which the tile passes through shared memory */
+    uint32_t silent_period;         /* every so many tiles, one seems to have stalled, which forces the fallback */
+} gml_sweep_shape;
+
+/* gml_append_sort with another shape. Without subgroup operations it is the multi-pass sort. */
+void gml_append_shaped_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_shape shape);
+
 /* The textbook sort: for each digit, of 1 to 8 bits, count, scan and scatter. It needs no optional feature. */
 void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t digit_bits);

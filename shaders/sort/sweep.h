@@ -1,0 +1,9 @@
+// The table that the one-sweep sort's kernels share: a ticket counter for each pass, the count of each digit in each
+// pass, then a post for each digit of each tile. This file is both C and GLSL.
+#ifndef GML_SORT_SWEEP_H
+#define GML_SORT_SWEEP_H
+
+#define GML_SORT_TICKET_WORDS 64
+#define GML_SORT_TOTAL_WORDS 1024
+
+#endif
