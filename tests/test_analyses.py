@@ -47,19 +47,22 @@ def compared(*speedups):
 
 
 def test_best_and_worst_pass_over_cases_with_a_warning():
-    cases = [*compared(0.5, 4), case("new", 3, 1, 100, flags=["noisy"])]
-    assert finding(plot_of(cases, "gb_per_s", analysis="best")) == "new is up to 4.00× as fast as old (n 2)"
-    assert finding(plot_of(cases, "gb_per_s", analysis="worst")) == "new is up to 2.00× slower than old (n 1)"
+    cases = [*compared(0.5, 4), case("old", 3, 100, 1), case("new", 3, 1, 100, flags=["noisy"])]
+    assert (
+        finding(plot_of(cases, "gb_per_s", analysis="best"))
+        == "new is up to 4.00× as fast as old (n = 2), warnings aside"
+    )
+    assert finding(plot_of(cases, "gb_per_s", analysis="worst")) == "new is up to 2.00× slower than old (n = 1)"
     assert finding(plot_of(compared(1.01, 0.99), "speedup")) == "All are within 3% of the speed of old"
 
 
 @pytest.mark.parametrize(
     ("speedups", "verdict"),
     [
-        ((0.5, 1.02, 2, 3), "from n 3"),
-        ((2, 2, 0.5), "up to n 2"),
+        ((0.5, 1.02, 2, 3), "from n = 3"),
+        ((2, 2, 0.5), "up to n = 2"),
         ((0.5, 2, 0.5), "only in places"),
-        ((0.5, 1), "nowhere"),
+        ((0.5, 2, 0.5, 2), "from n = 4 and in places below"),
         ((2, 2), "throughout"),
     ],
 )
@@ -67,13 +70,34 @@ def test_crossover_needs_the_whole_interval_above_one(speedups, verdict):
     assert finding(plot_of(compared(*speedups), "speedup", analysis="crossover")) == f"new beats old {verdict}"
 
 
+def test_a_title_admits_a_warning_that_it_cannot_avoid():
+    cases = [case("old", 1, 100, 1, flags=["noisy"]), case("new", 1, 50, 2)]
+    assert finding(plot_of(cases, "gb_per_s")) == "new is 2.00× as fast as old (n = 1), with a warning"
+    assert finding(plot_of(compared(0.5, 1), "speedup", analysis="crossover")) == "new never beats old"
+
+
+def test_a_title_gives_only_a_speedup_that_the_chart_shows():
+    assert finding(plot_of(compared(2, 4), "gb_per_s", only={"variant": "new"})) == (
+        "new: from 40.0 GB/s (n = 2) to 20.0 GB/s (n = 1)"
+    )
+    twice_the_items = [case("old", 1, 100, 1), case("new", 1, 80, 2.5, items=2)]
+    assert finding(plot_of(twice_the_items, "gb_per_s")) == "From 12.5 GB/s (new) to 10.0 GB/s (old), both at n = 1"
+
+
+def test_a_title_names_the_kind_of_baseline():
+    cases = [case("old", 1, 100, 1), case("old", 2, 200, 1), case("new", 1, 50, 2, params={})]
+    assert finding(plot_of(cases, "gb_per_s")) == "new is 2.00× as fast as the fastest old"
+    cases = [case("old", 1, 100, 1), case("old", 8, 400, 0.25, baseline=False)]
+    chart = {"kind": "line", "x": "n", "x_label": "stride (words)", "y": "slowdown"}
+    plot = build_plot({**ENTRY, "baseline": {"n": 1}}, chart, [run_of(cases)])
+    assert finding(plot) == "old is 4.00× slower at stride = 8 words than at 1 word"
+
+
 def test_plateau_and_steps():
     rising = [case("old", n, 1000 / rate) for n, rate in enumerate([10, 50, 89, 95, 100], 1)]
     assert finding(plot_of(rising, "gb_per_s", analysis="plateau")) == "Level within 10%: old at 100 GB/s from 4"
     stairs = [case("old", n, ns) for n, ns in enumerate([20, 21, 22, 60, 150, 150], 1)]
-    assert (
-        finding(plot_of(stairs, "median_ns", analysis="steps")) == "old has 2 levels: 21.0 ns up to 3, 150 ns up to 6"
-    )
+    assert finding(plot_of(stairs, "median_ns", analysis="steps")) == "old has 2 levels: 21.0 ns up to 3, 150 ns from 5"
 
 
 def test_a_roofline_names_its_ridge():

@@ -1,12 +1,14 @@
 """The named analyses. Each states a chart's finding, from the points that it plots for its first device."""
 
+import math
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from .manifest import baseline_of
-from .plot import Panel, Plot, Point, Series, axis_words
-from .quantities import figure
+from .plot import Panel, Plot, Point, Series, axis_words, baselines_of
+from .quantities import figure, quantity
+from .runs import Case
 
 PLATEAU_SHARE = 0.9
 STEP_SPREAD = 1.15
@@ -19,6 +21,7 @@ class Spot:
     panel: Panel
     series: Series
     point: Point
+    baselines: list[Case]
 
     @property
     def speedup(self) -> float:
@@ -30,54 +33,111 @@ def _lines(plot: Plot) -> Iterator[tuple[Panel, Series]]:
 
 
 def _spots(plot: Plot) -> list[Spot]:
+    return [
+        Spot(panel, series, point, baselines_of(plot.entry, series.run, point.case))
+        for panel, series in _lines(plot)
+        for point in series.points
+    ]
+
+
+def _trusted(spots: list[Spot]) -> list[Spot]:
     """A case with a warning makes no headline while there are others."""
-    spots = [Spot(panel, series, point) for panel, series in _lines(plot) for point in series.points]
     trusted = [spot for spot in spots if not spot.point.case.has_warning]
     return trusted if len(trusted) > 1 else spots
 
 
-def _x_words(plot: Plot, point: Point) -> str:
-    if point.x is None or plot.x.name == "variant":
-        return ""
-    return point.x if isinstance(point.x, str) else f"{plot.x_label.split(' (')[0]} {plot.format_x(point.x)}"
+def _place(plot: Plot, spot: Spot) -> list[str]:
+    """What sets a point apart, starting with its variant."""
+    x = "" if spot.point.x is None else plot.x_words(spot.point.x)
+    parts = [spot.point.case.variant, x, *spot.series.axes.split(", "), spot.panel.title]
+    return list(dict.fromkeys(filter(None, parts)))
 
 
-def _place(plot: Plot, spot: Spot) -> str:
-    title = "" if spot.panel.title == spot.point.case.variant else spot.panel.title
-    words = ", ".join(filter(None, (_x_words(plot, spot.point), spot.series.axes, title)))
-    return f" ({words})" if words else ""
+def _bracketed(parts: list[str]) -> str:
+    return f" ({', '.join(parts)})" if parts else ""
 
 
-def _baseline_words(plot: Plot) -> str:
+def _shows_speedup(plot: Plot, spot: Spot, plotted: dict[int, float]) -> bool:
+    """Whether a reader can find the spot's speedup in the chart: as its height, or against its baseline's."""
+    if not spot.point.case.speedup or spot.point.case.is_baseline or not plot.y.is_speed:
+        return False
+    if plot.y.name in ("speedup", "slowdown"):
+        return True
+    if not spot.baselines or id(spot.baselines[0]) not in plotted:
+        return False
+    ratio = spot.point.y.value / plotted[id(spot.baselines[0])]
+    return math.isclose(ratio if plot.y.higher_is_better else 1 / ratio, spot.speedup, rel_tol=0.01)
+
+
+def _against_baseline(plot: Plot, spot: Spot, is_one_of_several: bool) -> str:
+    gains = spot.speedup > 1
+    ratio, link = (
+        (f"{figure(spot.speedup)}× as fast", "as") if gains else (f"{figure(1 / spot.speedup)}× slower", "than")
+    )
+    variant, *place = _place(plot, spot)
     baseline = baseline_of(plot.entry)
-    return "at " + axis_words(*next(iter(baseline.items()))) if isinstance(baseline, dict) else str(baseline)
+    if isinstance(baseline, dict):
+        name = next(iter(baseline))
+        value = spot.point.case.params[name]
+        own = plot.x_words(value) if name == plot.x.name else axis_words(name, value)
+        rest = _bracketed([part for part in place if part != own])
+        if isinstance(value, str) and name != "cache":
+            own = f"{plot.x_label if name == plot.x.name else quantity(name).label} = {value}"
+        return f"{variant} is {ratio} at {own} {link} at {plot.baseline_words.split(' = ')[-1]}{rest}"
+    other = f"{'the fastest ' * (len(spot.baselines) > 1)}{baseline}"
+    return f"{variant} is {'up to ' * is_one_of_several}{ratio} {link} {other}{_bracketed(place)}"
 
 
-def _against_baseline(plot: Plot, spot: Spot) -> str:
-    ratio = f"{figure(spot.speedup)}× as fast as" if spot.speedup > 1 else f"{figure(1 / spot.speedup)}× slower than"
-    return f"{spot.point.case.variant} is up to {ratio} {_baseline_words(plot)}{_place(plot, spot)}"
+def _comparison(plot: Plot, spots: list[Spot], best_first: bool) -> tuple[str, list[Spot]]:
+    """The words, and the spots that they rest on."""
+    ends = sorted(spots, key=lambda spot: spot.speedup)
+    gain = [ends[-1]] if ends[-1].speedup > TIE else []
+    loss = [ends[0]] if ends[0].speedup < 1 / TIE else []
+    for spot in gain + loss if best_first else loss + gain:
+        own = [each for each in spots if each.point.case.variant == spot.point.case.variant]
+        return _against_baseline(plot, spot, len(own) > 1), [spot]
+    return f"All are within 3% of the speed of {plot.baseline_words}", []
+
+
+def _range(plot: Plot, spots: list[Spot], best_first: bool) -> tuple[str, list[Spot]]:
+    ranked = sorted(spots, key=lambda spot: spot.point.y.value, reverse=plot.y.higher_is_better == best_first)
+    ends = [ranked[0], ranked[-1]]
+    first, last = (_place(plot, spot) for spot in ends)
+    start, end = (plot.y.format(spot.point.y.value) for spot in ends)
+    lacks_unit = start[-1].isdigit() or start.endswith(("%", "×"))
+    subject = plot.y_label if lacks_unit else ""
+    if len({spot.point.case.variant for spot in spots}) == 1:
+        subject = ", ".join(filter(None, (first.pop(0), subject)))
+        last.pop(0)
+    else:
+        subject = subject[:1].upper() + subject[1:]
+    if start == end:
+        return f"{subject or 'All'}: {start}", ends
+    shared = [part for part in first[1:] if part in last]
+    own_first, own_last = (_bracketed([part for part in place if part not in shared]) for place in (first, last))
+    both = f", both at {', '.join(shared)}" if shared else ""
+    return f"{subject + ': from' if subject else 'From'} {start}{own_first} to {end}{own_last}{both}", ends
 
 
 def _extremes(plot: Plot, best_first: bool) -> str:
+    """Cases with a warning are passed over while most have none. Either way the title says so."""
     spots = _spots(plot)
-    compared = [spot for spot in spots if spot.point.case.speedup and not spot.point.case.is_baseline]
-    if compared and plot.y.is_speed:
-        ends = sorted(compared, key=lambda spot: spot.speedup)
-        gain = [ends[-1]] if ends[-1].speedup > TIE else []
-        loss = [ends[0]] if ends[0].speedup < 1 / TIE else []
-        notable = gain + loss if best_first else loss + gain
-        return _against_baseline(plot, notable[0]) if notable else f"All are within 3% of the speed {_of(plot)}"
-    spots.sort(key=lambda spot: spot.point.y.value, reverse=plot.y.higher_is_better == best_first)
-    first, last = (
-        f"{plot.y.format(spot.point.y.value)} for {spot.point.case.variant}{_place(plot, spot)}"
-        for spot in (spots[0], spots[-1])
-    )
-    return f"From {first} to {last}" if len(spots) > 1 else first
+    plotted = {id(spot.point.case): spot.point.y.value for spot in spots}
+    compared = [spot for spot in spots if _shows_speedup(plot, spot, plotted)]
+    describe, spots = (_comparison, compared) if compared else (_range, spots)
 
+    def is_doubtful(spot: Spot) -> bool:
+        return any(case.has_warning for case in (spot.point.case, *spot.baselines[: bool(compared)]))
 
-def _of(plot: Plot) -> str:
-    words = _baseline_words(plot)
-    return words if isinstance(baseline_of(plot.entry), dict) else f"of {words}"
+    title, grounds = describe(plot, spots, best_first)
+    if not any(map(is_doubtful, grounds)):
+        return title
+    trusted = [spot for spot in spots if not is_doubtful(spot)]
+    if 2 * len(trusted) > len(spots):
+        other_title, grounds = describe(plot, trusted, best_first)
+        if grounds:
+            return other_title + ", warnings aside"
+    return title + ", with a warning"
 
 
 def best(plot: Plot) -> str:
@@ -106,7 +166,9 @@ def roof(plot: Plot) -> tuple[float, float] | None:
     """The GB/s and GFLOP/s that the points reach, if the chart is a roofline."""
     if (plot.x.name, plot.y.name) != ("flops_per_byte", "gflop_per_s"):
         return None
-    points = [spot.point for spot in _spots(plot) if spot.point.x]
+    points = [spot.point for spot in _trusted(_spots(plot)) if spot.point.x]
+    if not points:
+        return None
     return max(point.y.value / float(point.x or 1) for point in points), max(point.y.value for point in points)
 
 
@@ -114,7 +176,7 @@ def plateau(plot: Plot) -> str:
     if limits := roof(plot):
         bandwidth, peak = limits
         return f"{figure(bandwidth)} GB/s meets {figure(peak)} GFLOP/s at {figure(peak / bandwidth)} flops a byte"
-    clauses = []
+    clauses, others = [], []
     for series in (series for panel, series in _lines(plot) if panel is plot.panels[0]):
         level = series.points[-1].y.value
 
@@ -124,8 +186,10 @@ def plateau(plot: Plot) -> str:
         start = _holds_from(series.points, is_level)
         if start and start.x is not None and start is not series.points[-1]:
             clauses.append(f"{series.name} at {plot.y.format(level)} from {plot.format_x(start.x)}")
+        elif len(series.points) > 1:
+            others.append(f"not {series.name}")
     where = f" ({plot.panels[0].title})" if plot.panels[0].title else ""
-    return f"Level within 10%{where}: {_join(clauses)}" if clauses else best(plot)
+    return f"Level within 10%{where}: {_join(clauses + others)}" if clauses else best(plot)
 
 
 def levels(points: list[Point]) -> list[list[Point]]:
@@ -140,13 +204,21 @@ def levels(points: list[Point]) -> list[list[Point]]:
     return [stretch for stretch in stretches if len(stretch) > 1]
 
 
+def height_of(level: list[Point]) -> float:
+    return statistics.median(point.y.value for point in level)
+
+
+def extent_of(plot: Plot, level: list[Point], points: list[Point]) -> str:
+    """A level that lasts to the end of the sweep has no known end."""
+    if level[-1] is points[-1]:
+        return f"from {plot.format_x(level[0].x or 0)}"
+    return f"up to {plot.format_x(level[-1].x or 0)}"
+
+
 def steps(plot: Plot) -> str:
     series = max((series for _, series in _lines(plot)), key=lambda series: len(series.points))
     found = levels(series.points)
-    clauses = [
-        f"{plot.y.format(statistics.median(point.y.value for point in level))} up to {plot.format_x(level[-1].x or 0)}"
-        for level in found
-    ]
+    clauses = [f"{plot.y.format(height_of(level))} {extent_of(plot, level, series.points)}" for level in found]
     return f"{series.name} has {len(found)} levels: {', '.join(clauses)}" if len(found) > 1 else best(plot)
 
 
@@ -155,21 +227,31 @@ def _wins(point: Point) -> bool:
     return speedup is not None and (speedup.interval[0] if speedup.interval else speedup.value) > 1
 
 
+def _verdict(plot: Plot, points: list[Point]) -> str:
+    wins = [point for point in points if _wins(point)]
+    if len(wins) in (0, len(points)):
+        return "throughout" if wins else "nowhere"
+    start, end = _holds_from(points, _wins), _holds_from(points[::-1], _wins)
+    if start:
+        return f"from {plot.x_words(start.x or 0)}{'' if start is wins[0] else ' and in places below'}"
+    if end:
+        return f"up to {plot.x_words(end.x or 0)}{'' if end is wins[-1] else ' and in places above'}"
+    return "only in places"
+
+
 def crossover(plot: Plot) -> str:
-    clauses: dict[str, list[str]] = {}
+    verdicts: dict[str, list[str]] = {}
     for panel, series in _lines(plot):
-        points = [point for point in series.points if point.case.speedup and not point.case.is_baseline]
-        if not points:
-            continue
-        start, end = _holds_from(points, _wins), _holds_from(points[::-1], _wins)
-        if start is points[0]:
-            verdict = "throughout"
-        elif start or end:
-            verdict = f"{'from' if start else 'up to'} {_x_words(plot, start or end or points[0])}"
-        else:
-            verdict = "only in places" if any(map(_wins, points)) else "nowhere"
-        clauses.setdefault(series.name, []).append(verdict + (f" ({panel.title})" if panel.title else ""))
-    sentences = [f"{name} beats {_baseline_words(plot)} {', '.join(each)}" for name, each in clauses.items()]
+        if points := [point for point in series.points if point.case.speedup and not point.case.is_baseline]:
+            where = _bracketed([panel.title] if panel.title else [])
+            verdicts.setdefault(series.name, []).append(_verdict(plot, points) + where)
+    alike: dict[str, list[str]] = {}
+    for name, each in verdicts.items():
+        alike.setdefault(", ".join(each), []).append(name)
+    sentences = []
+    for verdict, names in alike.items():
+        subject, verb = " and ".join(names), f"beat{'s' * (len(names) == 1)} {plot.baseline_words}"
+        sentences.append(f"{subject} never {verb}" if verdict == "nowhere" else f"{subject} {verb} {verdict}")
     return _join(sentences) if sentences else best(plot)
 
 

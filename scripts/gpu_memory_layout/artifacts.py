@@ -6,28 +6,12 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from .analyses import finding
-from .drawing import draw
-from .files import DEFAULT_MANIFEST, DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
+from .charts import charts_of
+from .files import DEFAULT_MANIFEST, DEFAULT_ROOT, InputError, Json, file_name, warn, write_if_changed
 from .manifest import choose, load_entries
 from .pages import plan_page, results_page
-from .plot import build_plot
 from .runs import Run, archived_runs, load_run, runs_to_show
 from .tables import to_csv
-
-
-def _write_charts(entry: Json, shown: list[Run], folder: Path) -> list[tuple[str, str, bool]]:
-    # GPUs share a chart; a CPU device has its own.
-    groups = [("", [run for run in shown if not run.on_cpu])]
-    groups += [(f".{slug(run.device)}", [run]) for run in shown if run.on_cpu]
-    written = []
-    for suffix, runs in groups:
-        for chart in entry.get("charts") or [{"name": "times", "kind": "bar", "y": "median_ns"}]:
-            if plot := build_plot(entry, chart, runs):
-                name, title = f"{file_name(chart['name'])}{suffix}.png", finding(plot)
-                write_if_changed(folder / name, draw(plot, title))
-                written.append((name, title, bool(suffix)))
-    return written
 
 
 def _charts_linked_from(page: Path) -> set[str]:
@@ -45,8 +29,10 @@ def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
     if not runs:
         return None
     shown, page = runs_to_show(runs), folder / "results.md"
-    charts = _write_charts(entry, shown, folder / "results")
-    for outdated in _charts_linked_from(page) - {name for name, _, _ in charts}:
+    charts = charts_of(entry, shown, [folder / "results"])
+    for chart in charts:
+        write_if_changed(folder / "results" / chart.file, chart.png)
+    for outdated in _charts_linked_from(page) - {chart.file for chart in charts}:
         (folder / "results" / outdated).unlink(missing_ok=True)
     write_if_changed(folder / "results" / "cases.csv", to_csv(shown, entry["id"]))
     write_if_changed(page, results_page(entry, shown, runs, charts).encode(errors="replace"))

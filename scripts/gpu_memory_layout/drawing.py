@@ -1,21 +1,18 @@
-"""Draws a plot as a PNG."""
+"""Draws the panels of a plot: its lines, bars, models and ceilings."""
 
-import io
 import math
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from .analyses import roof
-from .plot import Panel, Plot, Point, Series, conditions, predicted
+from .plot import Panel, Plot, Point, Series, predicted
 from .quantities import ceiling_of
-from .runs import CPU_NOTE, Run, Value
+from .runs import Value
 
 # Okabe and Ito's colours and four of Paul Tol's, all safe for colour-blind readers.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933", "#44AA99"]
@@ -24,20 +21,14 @@ DASHES = ["-", "--", "-.", ":"]
 MODEL_DASHES = [(0, (1, 1.5)), (0, (5, 2)), (0, (5, 1.5, 1, 1.5))]
 HATCHES = ["", "///", "...", "xxx", "\\\\\\", "ooo"]
 GREY = "#555555"
-STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "font.size": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e4e4e4",
-}
+GAP_BETWEEN_GROUPS = 0.45
 
 
 class Painter:
     def __init__(self, plot: Plot) -> None:
         self.plot = plot
         self.legend: dict[str, Any] = {}
+        self.notes: dict[str, Any] = {}  # the legend's entries that are not data, which come last
         series = plot.all_series()
         self.variants = [variant["name"] for variant in plot.entry["variants"]]
         self.variants += sorted({p.case.variant for each in series for p in each.points} - set(self.variants))
@@ -45,6 +36,11 @@ class Painter:
         # A variant keeps its colour, unless colour is needed to tell one variant's series apart.
         alone = all(len({each.variant for each in panel.series}) == 1 for panel in plot.panels)
         self.colours_settings = alone and len(self.settings) > 1
+        self.of_lines = plot.chart["kind"] == "line"
+        self.rows = [] if self.of_lines else [self.bar_rows(panel) for panel in plot.panels]
+        self.rows_repeat = len({tuple(words for _, words, _, _ in rows) for rows in self.rows}) == 1
+        count = len(plot.panels)
+        self.columns = min(count, 3 if (self.of_lines or self.rows_repeat) and count not in (2, 4) else 2)
 
     def look(self, series: Series, point: Point) -> tuple[str, int]:
         """A colour, and the number of a pattern."""
@@ -67,21 +63,25 @@ class Painter:
 
     def is_log(self) -> bool:
         values = [point.y.value for series in self.plot.all_series() for point in series.points]
-        wide = self.plot.chart["kind"] == "line" and not self.plot.y.higher_is_better and max(values) > 30 * min(values)
+        wide = self.of_lines and not self.plot.y.higher_is_better and max(values) > 30 * min(values)
         return min(values) > 0 and self.plot.chart.get("y_scale", "log" if wide else "linear") == "log"
 
     def scale_values(self, axis: Axis, set_scale: Callable[[str], None]) -> None:
         if self.is_log():
             set_scale("log")
             values = [point.y.value for series in self.plot.all_series() for point in series.points]
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 300 * min(values) else (1,)))
+            span = max(values) / min(values)
+            dense = span < (300 if self.of_lines else 30 if self.columns == 1 else 8)
+            axis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7) if span < 4 else (1, 2, 5) if dense else (1,)))
             axis.set_minor_locator(NullLocator())
+        elif not self.of_lines:
+            axis.set_major_locator(MaxNLocator({1: 8, 2: 5, 3: 4}[self.columns], steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda value, _: self.plot.y.tick(value)))
         axis.grid(True)
 
     def draw_references(self, panel: Panel, draw_line: Callable[..., Any]) -> None:
         if self.plot.y.name in ("speedup", "slowdown", "ceiling_share"):
-            draw_line(1, color=GREY, linewidth=0.8)
+            draw_line(1, color=GREY, linewidth=0.8, zorder=1.8)
         for index, run in enumerate(self.plot.runs):
             cases = [point.case for series in panel.series if series.run is run for point in series.points]
             rates = [(ceiling_of(case) or 0, case.raw.get("ceiling")) for case in cases]
@@ -89,24 +89,26 @@ class Painter:
             level, name = max(((rate, name) for rate, name in rates if name in wanted), default=(0, ""))
             if level:
                 owner = f", {run.device}" if len(self.plot.runs) > 1 else ""
-                line = draw_line(level, color="black", linewidth=0.9, linestyle=DASHES[index % len(DASHES)])
-                self.legend[f"{name} ceiling, {self.plot.y.format(level)}{owner}"] = line
+                line = draw_line(level, color="black", linewidth=0.9, linestyle=DASHES[index % len(DASHES)], zorder=1.8)
+                self.notes[f"{name} ceiling, {self.plot.y.format(level)}{owner}"] = line
 
-    def draw_models(self, axes: Axes, series: Series, position: Callable[[Value], float]) -> None:
+    def draw_models(self, axes: Axes, panel: Panel, position: Callable[[Value], float]) -> None:
+        """In the colour of the series that it predicts, or grey if it predicts several."""
         for index, (metric, words) in enumerate(self.plot.chart.get("models", {}).items()):
-            pairs = [
-                (position(p.x), predicted(self.plot, series.run, p.case, metric))
-                for p in series.points
-                if p.x is not None
-            ]
-            known = [(x, y) for x, y in pairs if y is not None]
-            if known:
-                style: dict[str, Any] = {"linestyle": MODEL_DASHES[index % len(MODEL_DASHES)], "linewidth": 1.1}
-                axes.plot(*zip(*known, strict=True), color=GREY, **style)
-                self.legend[f"model: {words}"] = axes.plot([], [], color=GREY, **style)[0]
+            style: dict[str, Any] = {"linestyle": MODEL_DASHES[index % len(MODEL_DASHES)], "linewidth": 1.1}
+            curves: dict[tuple[tuple[float, float], ...], str] = {}
+            for series in (each for each in panel.series if each.run is self.plot.runs[0]):
+                pairs = [(point.x, predicted(self.plot, series.run, point.case, metric)) for point in series.points]
+                if curve := tuple(
+                    (position(x), float(f"{y:.3g}")) for x, y in pairs if x is not None and y is not None
+                ):
+                    curves[curve] = GREY if curve in curves else self.look(series, series.points[0])[0]
+            for curve, colour in curves.items():
+                axes.plot(*zip(*curve, strict=True), color=colour, **style)
+                self.notes[f"model: {words}"] = Line2D([], [], color=GREY, **style)
 
     def most_ticks(self, numbers: list[float]) -> float:
-        letters_across = {1: 85, 2: 55, 3: 36}[_columns(self.plot)]
+        letters_across = {1: 100, 2: 62, 3: 40}[self.columns]
         return letters_across / (2.5 + max(len(self.plot.x.tick(x)) for x in numbers))
 
     def scale_x(self, axes: Axes, xs: list[Value]) -> Callable[[Value], float]:
@@ -130,56 +132,71 @@ class Painter:
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: self.plot.x.tick(value)))
         return float
 
+    def draw_series(self, axes: Axes, series: Series, position: Callable[[Value], float], weight: float) -> None:
+        """Earlier series have more weight, so that they show behind later ones at the same height."""
+        colour, pattern = self.look(series, series.points[0])
+        style: dict[str, Any] = {
+            "color": colour,
+            "linestyle": "none" if series.is_scatter else DASHES[pattern % len(DASHES)],
+            "linewidth": 1.1 + weight,
+            "markersize": 4 + 3.5 * weight,
+        }
+        points = [point for point in series.points if point.x is not None]
+        if not points:
+            style["linewidth"] += 0.7  # it has no markers to be found by
+            warning = " (has a warning)" * series.points[0].case.has_warning
+            self.legend[self.label(series) + warning] = axes.axhline(series.points[0].y.value, **style)
+            return
+        places = [position(point.x) for point in points if point.x is not None]
+        heights = [point.y.value for point in points]
+        style["marker"] = MARKERS[(PALETTE.index(colour) + pattern) % len(MARKERS)]
+        self.legend[self.label(series)] = axes.plot(places, heights, **style)[0]
+        axes.errorbar(places, heights, yerr=_margins(points), fmt="none", ecolor=colour, elinewidth=1, capsize=2)
+        if warned := [(x, point.y.value) for x, point in zip(places, points, strict=True) if point.case.has_warning]:
+            hollow: dict[str, Any] = {"linestyle": "none", "markerfacecolor": "white"}
+            axes.plot(*zip(*warned, strict=True), **{**style, **hollow}, zorder=2.2)
+            self.notes["hollow: has a warning"] = Line2D([], [], color=GREY, marker="o", **hollow)
+
     def draw_lines(self, axes: Axes, panel: Panel) -> None:
         xs = self.categories(panel)
         position = self.scale_x(axes, xs)
         self.scale_values(axes.yaxis, axes.set_yscale)
+        names = list(dict.fromkeys(map(self.label, self.plot.all_series())))
         for series in panel.series:
-            colour, pattern = self.look(series, series.points[0])
-            dash = DASHES[pattern % len(DASHES)]
-            points = [point for point in series.points if point.x is not None]
-            if not points:
-                self.legend[self.label(series)] = axes.axhline(series.points[0].y.value, color=colour, linestyle=dash)
-                continue
-            places = [position(point.x) for point in points if point.x is not None]
-            marker = MARKERS[pattern % len(MARKERS)]
-            heights = [point.y.value for point in points]
-            self.legend[self.label(series)] = axes.plot(
-                places, heights, color=colour, linestyle=dash, marker=marker, markersize=4
-            )[0]
-            axes.errorbar(places, heights, yerr=_margins(points), fmt="none", ecolor=colour, elinewidth=1, capsize=2)
-        for series in panel.series:
-            if series.run is self.plot.runs[0]:
-                self.draw_models(axes, series, position)
+            behind = len(names) - 1 - names.index(self.label(series))
+            self.draw_series(axes, series, position, behind / (len(names) - 1) if len(names) > 1 else 0.3)
+        self.draw_models(axes, panel, position)
         if limits := roof(self.plot):
             corners = sorted([float(xs[0]), limits[1] / limits[0], float(xs[-1])])
-            self.legend["roof"] = axes.plot(
+            self.notes["roof"] = axes.plot(
                 corners, [min(limits[0] * x, limits[1]) for x in corners], color=GREY, linewidth=1, linestyle="--"
             )[0]
         self.draw_references(panel, axes.axhline)
         axes.set_xlabel(self.plot.x_label)
 
-    def bar_rows(self, panel: Panel) -> list[tuple[str, Series, Point]]:
-        """A row for each point, grouped by category."""
+    def bar_rows(self, panel: Panel) -> list[tuple[float, str, Series, Point]]:
+        """A row for each point, grouped by category: its place and its label."""
         order = [*self.categories(panel), None]
         pairs = sorted(
             ((series, point) for series in panel.series for point in series.points),
             key=lambda pair: order.index(pair[1].x),
         )
         several = len({self.label(series) or series.name for series in panel.series}) > 1
+        gap = GAP_BETWEEN_GROUPS if len(pairs) > len(order) else 0
         rows = []
-        for series, point in pairs:
-            category = "" if point.x is None else self.plot.format_x(point.x)
-            if isinstance(point.x, float):
-                category = f"{self.plot.x_label} {category}"
-            rows.append((", ".join(filter(None, (category, self.label(series) if several else ""))), series, point))
+        for index, (series, point) in enumerate(pairs):
+            category = "" if point.x is None else self.plot.x_words(point.x)
+            words = ", ".join(filter(None, (category, self.label(series) if several or not category else "")))
+            rows.append((index + gap * order.index(point.x), words, series, point))
         return rows
 
-    def draw_stages(self, axes: Axes, row: int, point: Point) -> float:
+    def draw_stages(self, axes: Axes, row: float, point: Point) -> float:
         cases = [each.case for series in self.plot.all_series() for each in series.points]
-        stages = list(dict.fromkeys(stage for case in cases for stage in case.stages_ns or ["whole case"]))
+        stages = list(dict.fromkeys(stage for case in cases for stage in case.stages_ns))
+        if not point.case.stages_ns:
+            self.notes["whole case"] = axes.barh(row, point.y.value, height=0.7, color="#aaaaaa")
         start = 0.0
-        for stage, ns in (point.case.stages_ns or {"whole case": point.y.value}).items():
+        for stage, ns in point.case.stages_ns.items():
             index = stages.index(stage)
             style: dict[str, Any] = {
                 "color": PALETTE[index % len(PALETTE)],
@@ -187,13 +204,14 @@ class Painter:
             }
             self.legend[stage] = axes.barh(row, ns, left=start, height=0.7, **style)
             start += ns
-        self.legend["total, timed apart"] = axes.plot(point.y.value, row, "k|", markersize=12)[0]
+        self.notes["total, timed apart"] = axes.plot(point.y.value, row, "k|", markersize=12)[0]
         return max(start, point.y.value)
 
     def draw_bars(self, axes: Axes, panel: Panel) -> None:
         self.scale_values(axes.xaxis, axes.set_xscale)
-        rows = self.bar_rows(panel)
-        for row, (_, series, point) in enumerate(rows):
+        number = [each is panel for each in self.plot.panels].index(True)
+        rows = self.rows[number]
+        for row, _, series, point in rows:
             end = point.y.interval[1] if point.y.interval else point.y.value
             if self.plot.chart["kind"] == "stages":
                 end = max(end, self.draw_stages(axes, row, point))
@@ -202,11 +220,10 @@ class Painter:
                 axes.barh(
                     row, point.y.value, height=0.7, color=self.look(series, point)[0], hatch=hatch, edgecolor="white"
                 )
-            axes.errorbar(
-                point.y.value, row, xerr=_margins([point]), fmt="none", ecolor="black", elinewidth=1, capsize=2
-            )
+            if point.case.has_warning:
+                self.notes["† has a warning"] = Line2D([], [], linestyle="none")
             axes.annotate(
-                self.plot.y.format(point.y.value),
+                self.plot.y.format(point.y.value) + " †" * point.case.has_warning,
                 (end, row),
                 xytext=(5, 0),
                 textcoords="offset points",
@@ -216,18 +233,20 @@ class Painter:
             )
             for index, (metric, words) in enumerate(self.plot.chart.get("models", {}).items()):
                 if (value := predicted(self.plot, series.run, point.case, metric)) is not None:
-                    mark = axes.plot(value, row - 0.3, MARKERS[(index + 4) % len(MARKERS)], color="black", markersize=4)
-                    self.legend[f"model: {words}"] = mark[0]
-        axes.set_yticks(range(len(rows)), [words for words, _, _ in rows])
-        axes.set_ylim(len(rows) - 0.4, -0.6)
-        axes.margins(x=0.2)
+                    marker = MARKERS[(index + 4) % len(MARKERS)]
+                    mark = axes.plot(value, row - 0.38, marker, color="black", markersize=4, zorder=4)
+                    self.notes[f"model: {words}"] = mark[0]
+        places, points = [row[0] for row in rows], [row[3] for row in rows]
+        if timed := [(place, point) for place, point in zip(places, points, strict=True) if point.y.interval]:
+            margins = _margins([point for _, point in timed])
+            centres = [point.y.value for _, point in timed]
+            axes.errorbar(centres, [at for at, _ in timed], xerr=margins, fmt="none", ecolor="k", lw=1, capsize=2)
+        axes.set_yticks(places, [words for _, words, _, _ in rows])
+        axes.tick_params(labelbottom=True, labelleft=not self.rows_repeat or number % self.columns == 0)
+        axes.set_ylim(places[-1] + 0.6, -0.6)
+        axes.margins(x={1: 0.18, 2: 0.28 if self.rows_repeat else 0.4, 3: 0.45}[self.columns])
         self.draw_references(panel, axes.axvline)
-        axes.set_xlabel(self.plot.chart.get("y_label", self.plot.y.label))
-
-
-def _columns(plot: Plot) -> int:
-    count = len(plot.panels)
-    return min(count, 3 if plot.chart["kind"] == "line" and count in (3, 5, 6) else 2)
+        axes.set_xlabel(self.plot.y_label + ", log scale" * self.is_log())
 
 
 def _margins(points: list[Point]) -> list[list[float]]:
@@ -236,49 +255,3 @@ def _margins(points: list[Point]) -> list[list[float]]:
         [max(value - low, 0) for value, low, _ in intervals],
         [max(high - value, 0) for value, _, high in intervals],
     ]
-
-
-def _device_line(plot: Plot, run: Run) -> str:
-    cases = [point.case for series in plot.all_series() if series.run is run for point in series.points]
-    caveats = f" ({', '.join(run.caveats)} run)" if run.caveats else ""
-    return f"{run.device}: {conditions(cases)}{caveats}" + (f". {CPU_NOTE}" if run.on_cpu else "")
-
-
-def _lay_out(painter: Painter) -> tuple[Figure, list[Axes]]:
-    plot = painter.plot
-    count = len(plot.panels)
-    of_lines = plot.chart["kind"] == "line"
-    columns = _columns(plot)
-    rows = math.ceil(count / columns)
-    bars = 0 if of_lines else max(len(painter.bar_rows(panel)) for panel in plot.panels)
-    height = (3.9 if rows == 1 else 3.0) if of_lines else 0.9 + 0.25 * bars
-    figure = Figure(figsize=(8.5 if columns == 1 else 11, 1.2 + rows * height), layout="constrained")
-    same_scale = of_lines or plot.y.higher_is_better
-    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=of_lines, sharex=same_scale and not of_lines).flat)
-    for spare in grid[count:]:
-        spare.remove()
-    return figure, grid[:count]
-
-
-def draw(plot: Plot, title: str) -> bytes:
-    with mpl.rc_context(STYLE):
-        painter = Painter(plot)
-        figure, grid = _lay_out(painter)
-        for axes, panel in zip(grid, plot.panels, strict=True):
-            (painter.draw_lines if plot.chart["kind"] == "line" else painter.draw_bars)(axes, panel)
-            axes.set_title(panel.title, fontsize=10)
-        if plot.chart["kind"] == "line":
-            figure.supylabel(plot.chart.get("y_label", plot.y.label), fontsize=9.5)
-            if not painter.is_log() and plot.y.name != "speedup":
-                grid[0].set_ylim(bottom=0)
-        width = int(figure.get_figwidth() * 9.6)
-        if len(plot.runs) > 1:
-            title += f", on {plot.runs[0].device}"
-        figure.suptitle(textwrap.fill(title, width), fontsize=11.5, fontweight="bold")
-        figure.supxlabel("\n".join(_device_line(plot, run) for run in plot.runs), fontsize=8.5, color=GREY)
-        if painter.legend:
-            labels = [textwrap.fill(label, 30) for label in painter.legend]
-            figure.legend(painter.legend.values(), labels, loc="outside right center", frameon=False, fontsize=8.5)
-        image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=100, metadata={"Software": None})
-        return image.getvalue()

@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from .charts import Chart
 from .digests import digest_table
 from .files import Json
 from .manifest import baseline_of
@@ -80,8 +81,7 @@ def plan_page(entry: Json) -> str:
     return template.render(entry=entry, variants=_variant_table(entry), baseline=baseline_of(entry))
 
 
-def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: list[tuple[str, str, bool]]) -> str:
-    """A chart is its file, its finding, and whether it is a CPU device's."""
+def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: list[Chart]) -> str:
     identifier = entry["id"]
     claim_rows = [
         [claim["text"], *(claim_beside(claim, run.cases_of(identifier)) for run in shown if not run.on_cpu)]
@@ -91,7 +91,7 @@ def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: lis
     compares_bits = any(chart.get("analysis") == "digests" for chart in entry.get("charts", []))
     return _TEMPLATES.get_template("results.md.j2").render(
         entry=entry,
-        charts=[(Verbatim(file), title, on_cpu) for file, title, on_cpu in charts],
+        charts=[(Verbatim(chart.file), chart.title, chart.on_cpu) for chart in charts],
         claims=_table(["published claim", *gpus], claim_rows) if claim_rows and gpus else None,
         digests=_table(*digest_table(identifier, all_runs)) if compares_bits else None,
         runs=[(run, _table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],

@@ -1,5 +1,6 @@
 """A chart's description and some runs, turned into panels of series. Nothing here draws."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +9,8 @@ from .files import Json
 from .manifest import baseline_of
 from .quantities import Quantity, ceiling_of, format_size, format_value, quantity
 from .runs import Case, Estimate, Run, Value
+
+MOST_SERIES = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Series:
     variant: str  # empty where the variants are the categories
     axes: str  # the other axes that set it apart
     points: list[Point] = field(default_factory=list)
+    is_scatter: bool = False  # its points differ in more than x, so no line joins them
 
     @property
     def name(self) -> str:
@@ -48,6 +52,29 @@ class Plot:
     def x_label(self) -> str:
         return str(self.chart.get("x_label", self.x.label))
 
+    @property
+    def y_label(self) -> str:
+        return str(self.chart.get("y_label", self.y.label.replace("the baseline", self.baseline_words)))
+
+    @property
+    def baseline_words(self) -> str:
+        baseline = baseline_of(self.entry)
+        if not isinstance(baseline, dict):
+            return str(baseline)
+        name, value = next(iter(baseline.items()))
+        if name == self.x.name and not isinstance(value, str):
+            return self.x_words(float(value))
+        return axis_words(name, value)
+
+    def x_words(self, x: Value) -> str:
+        """A place on the x axis. A unit that the label has in brackets goes behind the number."""
+        if isinstance(x, str):
+            return x
+        name, _, unit = self.x_label.removesuffix(")").partition(" (")
+        if unit not in ("", "%"):
+            unit = " " + (re.sub(r"(?<=[a-z]{3})s$", "", unit) if x == 1 else unit)
+        return f"{name} = {self.x.format(x)}{unit}"
+
     def all_series(self) -> list[Series]:
         return [series for panel in self.panels for series in panel.series]
 
@@ -56,9 +83,9 @@ class Plot:
 
 
 def axis_words(name: str, value: Value) -> str:
-    if name == "variant" or (isinstance(value, str) and name != "cache"):
-        return str(value)
-    return f"{quantity(name).label} {format_value(name, value)}"
+    if isinstance(value, str):
+        return f"{value} cache" if name == "cache" else value
+    return f"{quantity(name).label} = {format_value(name, value)}"
 
 
 def keep_only(cases: Iterable[Case], only: Json) -> list[Case]:
@@ -108,6 +135,9 @@ def _series(run: Run, points: list[Point], by_variant: bool) -> list[Series]:
         axes = ", ".join(axis_words(name, case.params[name]) for name in own_axes[case.variant] if name in case.params)
         key = (case.variant if by_variant else "", axes)
         found.setdefault(key, Series(run, *key)).points.append(point)
+    if len(found) > MOST_SERIES and all(len(series.points) == 1 for series in found.values()) and by_variant:
+        variants = dict.fromkeys(point.case.variant for point in points)
+        found = {(v, ""): Series(run, v, "", [p for p in points if p.case.variant == v], True) for v in variants}
     for series in found.values():
         if all(isinstance(point.x, float) for point in series.points):
             series.points.sort(key=lambda point: point.x or 0)
@@ -132,15 +162,18 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     return Plot(chart, entry, [run for run, points in by_run if points], x, y, panels) if panels else None
 
 
-def _baseline_case(plot: Plot, run: Run, case: Case) -> Case | None:
-    baseline = baseline_of(plot.entry)
+def baselines_of(entry: Json, run: Run, case: Case) -> list[Case]:
+    """The cases that could be this one's baseline, fastest first. Its speedup is against the first."""
+    baseline = baseline_of(entry)
     swept = baseline if isinstance(baseline, dict) else {}
-    variant = case.variant if swept else baseline
-    for other in run.cases_of(case.experiment):
-        shared = (name for name in other.params if name in case.params and name not in swept)
-        if other.is_baseline and other.variant == variant and all(other.params[n] == case.params[n] for n in shared):
-            return other
-    return None
+    found = [
+        other
+        for other in run.cases_of(case.experiment)
+        if other.time
+        and ((other.variant == case.variant and other.is_baseline) if swept else other.variant == baseline)
+        and all(value == case.params.get(name, value) for name, value in other.params.items() if name not in swept)
+    ]
+    return sorted(found, key=lambda other: other.time.value / (other.items or 1) if other.time else 0)
 
 
 def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
@@ -150,7 +183,7 @@ def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
         ceiling = ceiling_of(case)
         return ceiling * case.bytes / value if ceiling else None
     if value and plot.y.name in ("speedup", "slowdown"):
-        base = _baseline_case(plot, run, case)
+        base = next(iter(baselines_of(plot.entry, run, case)), None)
         if not base or not base.metrics.get(metric):
             return None
         slowdown = (value / (case.items or 1)) / (base.metrics[metric] / (base.items or 1))

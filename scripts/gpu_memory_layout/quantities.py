@@ -12,7 +12,7 @@ CEILINGS = {"read": "read_gb_per_s", "write": "write_gb_per_s", "copy": "copy_gb
 
 def figure(value: float) -> str:
     """Three significant digits, or all of the whole part."""
-    decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
+    decimals = 2 - math.floor(math.log10(abs(float(f"{value:.3g}")))) if value else 0
     return f"{value:,.{max(decimals, 0)}f}" if abs(value) >= 1e4 else f"{value:.{max(decimals, 0)}f}"
 
 
@@ -58,7 +58,7 @@ def _ceiling_share(case: Case) -> Estimate | None:
 
 
 def _exact(value: float | None) -> Estimate | None:
-    return None if value is None else Estimate(value)
+    return None if value is None else Estimate(float(value))
 
 
 def _groups(case: Case) -> Estimate | None:
@@ -107,7 +107,8 @@ def _ratio(name: str, label: str, of: Callable[[Case], Estimate | None]) -> Quan
 @cache
 def _built_in(unit: str) -> dict[str, Quantity]:
     def per_second(rate: float) -> str:
-        return f"{format_count(rate)} {unit}/s"
+        value, prefix = _scaled(rate, 1000, ["", "k", "M", "G", "T"])
+        return f"{figure(value)}{prefix} {unit}/s"
 
     def percent(share: float) -> str:
         return figure(100 * share) + "%"
@@ -119,7 +120,9 @@ def _built_in(unit: str) -> dict[str, Quantity]:
             _rate("items_per_s", f"{unit} a second", "", lambda c: 1e9 * c.items), format=per_second, tick=format_count
         ),
         _duration(
-            "ns_per_item", f"time over {unit}", lambda c: c.time.times(1 / c.items) if c.time and c.items else None
+            "ns_per_item",
+            f"time divided by {unit}",
+            lambda c: c.time.times(1 / c.items) if c.time and c.items else None,
         ),
         _duration("median_ns", "median time", lambda c: c.time),
         _ratio("speedup", "speedup over the baseline", lambda c: c.speedup),

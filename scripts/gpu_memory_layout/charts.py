@@ -1,0 +1,64 @@
+"""An experiment's charts. A stored PNG is reused if its fingerprint shows that drawing would give the same picture."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .analyses import finding
+from .files import PACKAGE, Json, file_name, slug
+from .manifest import baseline_of
+from .plot import Plot, build_plot
+from .runs import Run
+
+DEFAULT_CHART = {"name": "times", "kind": "bar", "y": "median_ns"}
+DRAWING_MODULES = ("analyses", "drawing", "figures", "plot", "quantities", "runs")
+PNG_END = b"IEND\xaeB`\x82"
+
+
+@dataclass(frozen=True)
+class Chart:
+    file: str
+    title: str
+    on_cpu: bool
+    png: bytes
+
+
+@cache
+def _drawing_code() -> list[str]:
+    return [(PACKAGE / f"{name}.py").read_text("utf-8") for name in DRAWING_MODULES]
+
+
+def _fingerprint(plot: Plot) -> str:
+    entry = plot.entry
+    described = [plot.chart, entry.get("unit"), baseline_of(entry), [variant["name"] for variant in entry["variants"]]]
+    measured = [
+        [run.device, run.on_cpu, run.caveats, run.ceilings, [case.raw for case in run.cases_of(entry["id"])]]
+        for run in plot.runs
+    ]
+    return hashlib.sha256(json.dumps([_drawing_code(), described, measured]).encode()).hexdigest()
+
+
+def _picture(plot: Plot, title: str, stored: list[Path]) -> bytes:
+    fingerprint = _fingerprint(plot)
+    for png in (path.read_bytes() for path in stored if path.is_file()):
+        if fingerprint.encode() in png and png.endswith(PNG_END):
+            return png
+    from .figures import draw  # loading matplotlib takes longer than reusing every chart
+
+    return draw(plot, title, fingerprint)
+
+
+def charts_of(entry: Json, shown: list[Run], folders: list[Path]) -> list[Chart]:
+    """GPUs share a chart; a CPU device has its own. The folders may hold charts that were drawn before."""
+    groups = [("", [run for run in shown if not run.on_cpu])]
+    groups += [(f".{slug(run.device)}", [run]) for run in shown if run.on_cpu]
+    charts = []
+    for suffix, runs in groups:
+        for chart in entry.get("charts") or [DEFAULT_CHART]:
+            if plot := build_plot(entry, chart, runs):
+                file, title = f"{file_name(chart['name'])}{suffix}.png", finding(plot)
+                png = _picture(plot, title, [folder / file for folder in folders])
+                charts.append(Chart(file, title, bool(suffix), png))
+    return charts
