@@ -1,6 +1,7 @@
 """The probes of experiment 45 must be comparable between any two runs."""
 
 import pytest
+
 from product import measure
 
 

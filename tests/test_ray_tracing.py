@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+
 from product import CHECKOUT, ENTRIES, measure, write_manifest
 
 ONE_LAYOUT = ("--experiment", 35, "--quick", "--axis", "node_order=depth_first")
