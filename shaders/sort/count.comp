@@ -13,10 +13,11 @@ shared uint tile_counts[DIGITS];
 void main() {
     uint tile = group_index(), tiles = ceil_div(count, TILE), thread = gl_LocalInvocationIndex;
     if (tile >= tiles) return;
-    for (uint digit = thread; digit < DIGITS; digit += WORKGROUP) tile_counts[digit] = 0;
+    for (uint digit = thread; digit <= mask; digit += WORKGROUP) tile_counts[digit] = 0;
     barrier();
     uint end = min(count, (tile + 1) * TILE);
-    for (uint i = tile * TILE + thread; i < end; i += WORKGROUP) atomicAdd(tile_counts[digit_of(keys[i * key_stride])], 1);
+    for (uint i = tile * TILE + thread; i < end; i += WORKGROUP)
+        atomicAdd(tile_counts[digit_of(keys[i * key_stride])], 1);
     barrier();
-    for (uint digit = thread; digit < DIGITS; digit += WORKGROUP) counts[digit * tiles + tile] = tile_counts[digit];
+    for (uint digit = thread; digit <= mask; digit += WORKGROUP) counts[digit * tiles + tile] = tile_counts[digit];
 }

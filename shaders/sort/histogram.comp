@@ -21,7 +21,8 @@ shared uint bins[DIGITS * COLUMNS];
 uint column[PASSES], shift[PASSES], mask[PASSES];
 
 void add(uint key) {
-    [[unroll]] for (uint p = 0; p < PASSES; p++) atomicAdd(bins[((key >> shift[p]) & mask[p]) * COLUMNS + column[p]], 1);
+    [[unroll]] for (uint p = 0; p < PASSES; p++)
+        atomicAdd(bins[((key >> shift[p]) & mask[p]) * COLUMNS + column[p]], 1);
 }
 
 void add(uvec4 four) {

@@ -1,6 +1,6 @@
 // A workgroup reads one contiguous tile, sorts it by digit in shared memory, and writes each digit's run to where the
 // scan put it. Sorting first is what lets neighbouring threads write neighbouring words. A wider digit means fewer
-// passes, but shorter runs: TILE / DIGITS items on average.
+// passes, but shorter runs: a tile is cut into one for each value of the digit.
 #version 450
 #include "common.glsl"
 #include "items.glsl"
@@ -63,5 +63,6 @@ void main() {
         if (i == 0 || digit != digit_of(key_of(items[i - 1]))) run_offsets[digit] = starts[digit * tiles + tile] - i;
     }
     barrier();
-    for (uint i = thread; i < present; i += WORKGROUP) store_item(run_offsets[digit_of(key_of(items[i]))] + i, items[i]);
+    for (uint i = thread; i < present; i += WORKGROUP)
+        store_item(run_offsets[digit_of(key_of(items[i]))] + i, items[i]);
 }

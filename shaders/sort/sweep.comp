@@ -4,7 +4,7 @@
 // digits and posts the counts at once, so that they have arrived by the time later tiles ask. Then it orders the tile
 // by digit in shared memory, looks back for where each digit's run starts, and writes the runs.
 //
-// Short runs are what limits it, so tiles are as large as the registers allow. One that is larger than shared memory
+// Short runs are slow to write, so tiles are as large as the registers allow. One that is larger than shared memory
 // passes through it in several ROUNDS.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
@@ -19,7 +19,9 @@
 #include "sweep.h"
 
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 4) restrict buffer Table { uint tickets[GML_SORT_TICKET_WORDS], totals[GML_SORT_TOTAL_WORDS], posts[]; };
+layout(binding = 4) restrict buffer Table {
+    uint tickets[GML_SORT_TICKET_WORDS], totals[GML_SORT_TOTAL_WORDS], posts[];
+};
 
 const uint TILE = WORKGROUP * PER_THREAD, STAGED = TILE / ROUNDS, SUBGROUPS = WORKGROUP / SUBGROUP_SIZE;
 
@@ -33,8 +35,8 @@ Item items[PER_THREAD];
 uint places[(PER_THREAD + 1) / 2]; // 16 bits each, kept for later rounds
 
 // The first threads each look after one digit.
-bool has_digit() { return WORKGROUP == DIGITS || gl_SubgroupID < DIGITS / SUBGROUP_SIZE; }
-uint own_digit() { return gl_SubgroupID * SUBGROUP_SIZE + gl_SubgroupInvocationID; }
+uint own_digit;
+bool has_digit;
 
 // ---- Ordering the tile ----
 
@@ -57,20 +59,27 @@ void count_digits() {
         atomicAdd(counters[gl_SubgroupID * DIGITS + ((key_of(items[row]) >> (shift + zero)) & mask)], 1);
 }
 
-uvec4 lanes_that_agree(bool vote) { return subgroupBallot(vote) ^ (vote ? 0u : ~0u); }
+// A set of lanes.
+#if SUBGROUP_SIZE <= 32
+#define Lanes uint
+#else
+#define Lanes uvec4
+#endif
+uint size_of(uint lanes) { return bitCount(lanes); }
+uint size_of(uvec4 lanes) { return subgroupBallotBitCount(lanes); }
 
 // What an atomic returns would be a place too, but Vulkan does not say in which order the lanes get theirs, and the
 // sort must be stable. So a ballot for each bit finds the earlier lanes with the same digit.
 uint take_place(uint digit) {
-    uvec4 earlier = gl_SubgroupLtMask;
-#define NARROW(bit) earlier &= lanes_that_agree((digit & (1u << bit)) != 0);
+    Lanes earlier = Lanes(gl_SubgroupLtMask);
+#define IS_SET(bit) ((digit & (1u << bit)) != 0)
+#define NARROW(bit) earlier &= Lanes(subgroupBallot(IS_SET(bit))) ^ (IS_SET(bit) ? 0u : ~0u);
     TIMES_8(NARROW, 0)
     uint counter = gl_SubgroupID * DIGITS + digit, place = counters[counter];
     subgroupBarrier();
     atomicAdd(counters[counter], 1);
     subgroupBarrier();
-    [[unroll]] for (uint word = 0; 32 * word < SUBGROUP_SIZE; word++) place += bitCount(earlier[word]);
-    return place;
+    return place + size_of(earlier);
 }
 
 void stage_row(uint row) {
@@ -104,7 +113,7 @@ const uint WINDOW = PER_THREAD > 16 ? 4 : 8; // posts loaded at a time
 const uint MAX_POLLS = 256;
 
 void write_post(uint tile, uint post) {
-    atomicStore(posts[tile * DIGITS + own_digit()], post + pass * RUNNING_COUNT, gl_ScopeDevice, 0, 0);
+    atomicStore(posts[tile * DIGITS + own_digit], post + pass * RUNNING_COUNT, gl_ScopeDevice, 0, 0);
 }
 
 // To exercise the fallback, every SILENT_PERIOD-th tile can seem to have stalled.
@@ -112,7 +121,7 @@ uint read_post(uint tile) {
 #if SILENT_PERIOD
     if (tile % SILENT_PERIOD == 0) return 0;
 #endif
-    return atomicLoad(posts[tile * DIGITS + own_digit()], gl_ScopeDevice, 0, 0) - pass * RUNNING_COUNT;
+    return atomicLoad(posts[tile * DIGITS + own_digit], gl_ScopeDevice, 0, 0) - pass * RUNNING_COUNT;
 }
 
 // Adds the counts of the tiles before `end` to `sum`. If it gives up, tile `end - 1` is the one that is missing.
@@ -135,33 +144,35 @@ void add_posts(inout uint end, inout uint sum) {
 // Sets run_offsets, and ends with a barrier. Vulkan does not promise that another workgroup makes progress, so after
 // a bounded wait this one counts the missing tile itself.
 void look_back(uint tile, uint own_count, uint base_offset) {
-    uint end = has_digit() ? tile : 0, before = 0;
+    uint end = has_digit ? tile : 0, before = 0;
     while (true) {
         add_posts(end, before);
         if (end > 0) {
             atomicMax(stalled, end);
-        } else if (has_digit()) {
+        } else if (has_digit) {
             write_post(tile, RUNNING_COUNT + before + own_count);
-            run_offsets[own_digit()] = base_offset + before;
+            run_offsets[own_digit] = base_offset + before;
         }
         barrier();
         uint stalled_end = stalled;
         if (stalled_end == 0) break;
-        if (has_digit()) counters[own_digit()] = 0;
+        if (has_digit) counters[own_digit] = 0;
         barrier();
         if (gl_LocalInvocationIndex == 0) stalled = 0;
         [[dont_unroll]] for (uint i = gl_LocalInvocationIndex; i < TILE; i += WORKGROUP)
             atomicAdd(counters[digit_of(key_of(load_item((stalled_end - 1) * TILE + i)))], 1);
         barrier();
         if (end == stalled_end) {
-            before += counters[own_digit()];
+            before += counters[own_digit];
             end--;
         }
     }
 }
 
 void main() {
-    uint thread = gl_LocalInvocationIndex, digit = own_digit();
+    uint thread = gl_LocalInvocationIndex;
+    own_digit = gl_SubgroupID * SUBGROUP_SIZE + gl_SubgroupInvocationID;
+    has_digit = WORKGROUP == DIGITS || own_digit < DIGITS;
     // Tiles go out in the order in which workgroups start, so every earlier tile is at least under way.
     if (thread == 0) {
         claimed_tile = atomicAdd(tickets[pass], 1);
@@ -173,26 +184,26 @@ void main() {
     if (tile * TILE >= count) return;
     uint present = min(TILE, count - tile * TILE);
     load_tile(tile, present == TILE);
-    uvec2 counts = uvec2(0, has_digit() ? totals[pass * DIGITS + digit] : 0); // of this digit: in the tile, in all
+    uvec2 counts = uvec2(0, has_digit ? totals[pass * DIGITS + own_digit] : 0); // in the tile, and in all
     count_digits();
     barrier();
 
     uint by_subgroup[SUBGROUPS];
     uvec2 starts;
-    if (has_digit()) {
-        [[unroll]] for (uint s = 0; s < SUBGROUPS; s++) counts.x += by_subgroup[s] = counters[s * DIGITS + digit];
+    if (has_digit) {
+        [[unroll]] for (uint s = 0; s < SUBGROUPS; s++) counts.x += by_subgroup[s] = counters[s * DIGITS + own_digit];
         write_post(tile, (tile == 0 ? RUNNING_COUNT : TILE_COUNT) + counts.x);
         starts = subgroupInclusiveAdd(counts);
         if (gl_SubgroupInvocationID == SUBGROUP_SIZE - 1) subgroup_sums[gl_SubgroupID] = starts;
         starts -= counts;
     }
     barrier();
-    if (has_digit()) {
+    if (has_digit) {
         [[unroll]] for (uint s = 0; s + 1 < DIGITS / SUBGROUP_SIZE; s++)
             if (s < gl_SubgroupID) starts += subgroup_sums[s];
         uint place = starts.x;
         [[unroll]] for (uint s = 0; s < SUBGROUPS; s++) {
-            counters[s * DIGITS + digit] = place;
+            counters[s * DIGITS + own_digit] = place;
             place += by_subgroup[s];
         }
     }
@@ -211,7 +222,8 @@ void main() {
         if (present == TILE) {
             [[unroll]] for (uint i = 0; i < STAGED; i += WORKGROUP) write_place(first, i + thread);
         } else {
-            [[dont_unroll]] for (uint i = thread; i < STAGED && first + i < present; i += WORKGROUP) write_place(first, i);
+            [[dont_unroll]] for (uint i = thread; i < STAGED && first + i < present; i += WORKGROUP)
+                write_place(first, i);
         }
     }
 }

@@ -80,14 +80,13 @@ void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t
                                              {scatter.slots[FROM], counts},
                                              .groups = {tiles},
                                              .push = GML_BYTES(push),
-                                             .macros = {{"TILE", tile}, {"DIGIT_BITS", digit_bits}},
+                                             .macros = {{"TILE", tile}},
                                              .only_these_macros = true});
-        gml_append_scan(c, counts, starts, entries);
+        gml_append_scan(c, counts, starts, tiles * (push.mask + 1));
         scatter.shader = "sort/scatter.comp";
         scatter.groups[0] = tiles;
         scatter.push = (gml_bytes)GML_BYTES(push);
         define(&scatter, "TILE", tile);
-        define(&scatter, "DIGIT_BITS", digit_bits);
         gml_dispatch(c, &scatter);
     }
 }
