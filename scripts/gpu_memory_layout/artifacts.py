@@ -39,9 +39,8 @@ def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
     return page
 
 
-def _known_entries(manifest: Path, root: Path, given: Run | None) -> dict[str, Json]:
+def known_entries(listed: dict[str, Json], root: Path, given: Run | None) -> dict[str, Json]:
     """The manifest steers the charts. A run carries its own entries for experiments that the manifest lacks."""
-    listed = load_entries(manifest)
     folders = {file_name(identifier) for identifier in listed}
     others = [run for folder in sorted(root.glob("*/")) if folder.name not in folders for run in archived_runs(folder)]
     runs = [given] if given else sorted(others, key=lambda run: run.started)
@@ -60,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     given = load_run(options.run) if options.run else None
-    entries = choose(_known_entries(options.manifest, options.root, given), options.experiment or ["*"])
+    entries = choose(known_entries(load_entries(options.manifest), options.root, given), options.experiment or ["*"])
     work = partial(generate, root=options.root, given=given)
     try:
         if len(entries) == 1:

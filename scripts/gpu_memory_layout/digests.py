@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from .files import Json
 from .plot import axis_words
 from .quantities import figure
 from .runs import Case, Run
@@ -28,6 +29,10 @@ def _between_devices(by_device: dict[str, list[Case]]) -> str:
         return "only one device"
     cases = [case for each in by_device.values() for case in each]
     return "identical" if len({tuple(case.raw["digests"]) for case in cases}) == 1 else "differs"
+
+
+def compares_bits(entry: Json) -> bool:
+    return any(chart.get("analysis") == "digests" for chart in entry.get("charts", []))
 
 
 def digest_table(experiment: str, runs: list[Run]) -> tuple[list[str], list[list[str]]]:

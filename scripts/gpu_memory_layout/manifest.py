@@ -16,6 +16,10 @@ def load_entries(path: Path) -> dict[str, Json]:
         raise InputError(f"{path}: not a manifest; the executable's --list names the fault") from error
 
 
+def shader_folder(path: Path) -> Path:
+    return path.parent / str(read_json(path).get("shader_dir", "."))
+
+
 def _answers_to(entry: Json, selector: str) -> bool:
     identifier = entry["id"].lower()
     if selector in ("all", entry.get("track", "").lower()) and entry.get("enabled", True):

@@ -6,13 +6,13 @@ from typing import Any
 import jinja2
 
 from .charts import Chart
-from .digests import digest_table
+from .digests import compares_bits, digest_table
 from .files import Json
 from .manifest import baseline_of
 from .plot import conditions
 from .quantities import figure, format_size
 from .runs import CPU_NOTE, Run
-from .tables import claim_beside, readable_table
+from .tables import claim_table, readable_table
 
 
 def as_markdown_text(value: Any) -> str:
@@ -83,17 +83,12 @@ def plan_page(entry: Json) -> str:
 
 def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: list[Chart]) -> str:
     identifier = entry["id"]
-    claim_rows = [
-        [claim["text"], *(claim_beside(claim, run.cases_of(identifier)) for run in shown if not run.on_cpu)]
-        for claim in entry.get("claims", [])
-    ]
-    gpus = [run.device for run in shown if not run.on_cpu]
-    compares_bits = any(chart.get("analysis") == "digests" for chart in entry.get("charts", []))
+    claims = claim_table(entry, shown)
     return _TEMPLATES.get_template("results.md.j2").render(
         entry=entry,
         charts=[(Verbatim(chart.file), chart.title, chart.on_cpu) for chart in charts],
-        claims=_table(["published claim", *gpus], claim_rows) if claim_rows and gpus else None,
-        digests=_table(*digest_table(identifier, all_runs)) if compares_bits else None,
+        claims=_table(*claims) if claims else None,
+        digests=_table(*digest_table(identifier, all_runs)) if compares_bits(entry) else None,
         runs=[(run, _table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],
         cpu_note=CPU_NOTE,
     )

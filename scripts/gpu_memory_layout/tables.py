@@ -11,6 +11,7 @@ from .quantities import figure, format_time, format_value, quantity
 from .runs import Case, Estimate, Run
 
 Row = dict[str, Any]
+Table = tuple[list[str], list[list[str]]]  # headings and rows
 
 
 def _with_interval(name: str, estimate: Estimate | None, unit: str = "") -> Row:
@@ -90,7 +91,7 @@ def _measurements(case: Case, unit: str | None) -> Row:
     }
 
 
-def readable_table(entry: Json, cases: list[Case]) -> tuple[list[str], list[list[str]]]:
+def readable_table(entry: Json, cases: list[Case]) -> Table:
     """Headings and rows, without the axes that never change and the columns that stay empty."""
     axes = [name for name in _columns([case.params for case in cases]) if len({case.get(name) for case in cases}) > 1]
     identities = [
@@ -117,3 +118,12 @@ def claim_beside(claim: Json, cases: list[Case]) -> str:
     measure = quantity(claim["y"])
     values = sorted(each.value for case in keep_only(cases, claim["only"]) if (each := measure.of(case)))
     return " to ".join(dict.fromkeys(map(measure.format, values[:1] + values[-1:]))) or "not measured at that point"
+
+
+def claim_table(entry: Json, shown: list[Run]) -> Table | None:
+    gpus = [run for run in shown if not run.on_cpu]
+    rows = [
+        [claim["text"], *(claim_beside(claim, run.cases_of(entry["id"])) for run in gpus)]
+        for claim in entry.get("claims", [])
+    ]
+    return (["published claim", *(run.device for run in gpus)], rows) if rows and gpus else None

@@ -1,0 +1,53 @@
+"""Writes one offline HTML file: a portrait of each GPU, its costliest layout mistakes, and every experiment."""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from ..artifacts import known_entries
+from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, DEFAULT_ROOT, SHADERS, InputError, warn, write_if_changed
+from ..manifest import load_entries, shader_folder
+from .page import render
+from .sections import build_section
+
+SHAREABLE_BYTES = 10_000_000
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--output", type=Path, default=Path("report.html"), help="default: report.html")
+    parser.add_argument("--root", type=Path, help="stands in for experiments/; the bundled runs are shown as well")
+    parser.add_argument("--manifest", type=Path, default=DEFAULT_MANIFEST, help="adds to the built-in one")
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if options.root and not options.root.is_dir():
+        raise InputError(f"--root: there is no folder {options.root}")
+    if options.output.is_dir():
+        raise InputError(f"--output: {options.output} is a folder; name a file, such as report.html")
+    root = options.root or DEFAULT_ROOT
+    roots = list(dict.fromkeys([root.resolve(), BUNDLED_EXPERIMENTS]))
+    listed, built_in = load_entries(options.manifest), load_entries(DEFAULT_MANIFEST)
+    # A user's own experiments come first.
+    stored = known_entries({**built_in, **listed}, root, None)
+    entries = sorted(stored.values(), key=lambda entry: entry["id"] in built_in)
+    own_shaders = [shader_folder(options.manifest), SHADERS]
+    with ProcessPoolExecutor() as pool:
+        jobs = [
+            pool.submit(build_section, entry, roots, own_shaders if entry["id"] in listed else [SHADERS])
+            for entry in entries
+        ]
+        sections = [job.result() for job in jobs]
+    if not any(section.tables for section in sections):
+        raise InputError(f"there is no run under {' or '.join(map(str, roots))}")
+    page = render(sections).encode(errors="replace")
+    try:
+        write_if_changed(options.output, page)
+    except OSError as error:
+        raise OSError(f"cannot write {options.output}: {error.strerror}") from error
+    if len(page) > SHAREABLE_BYTES:
+        warn(f"the report has {len(page) / 1e6:.1f} MB; a --root with fewer devices gives a smaller one")
+    print(options.output)
+    return 0
