@@ -113,7 +113,7 @@ def _range(plot: Plot, spots: list[Spot], best_first: bool) -> tuple[str, list[S
         subject = subject[:1].upper() + subject[1:]
     if start == end:
         return f"{subject or 'All'}: {start}", ends
-    shared = [part for part in first[1:] if part in last]
+    shared = [part for part in first if part in last and part != ends[0].point.case.variant]
     own_first, own_last = (_bracketed([part for part in place if part not in shared]) for place in (first, last))
     both = f", both at {', '.join(shared)}" if shared else ""
     return f"{subject + ': from' if subject else 'From'} {start}{own_first} to {end}{own_last}{both}", ends

@@ -41,6 +41,8 @@ class Painter:
         self.rows_repeat = len({tuple(words for _, words, _, _ in rows) for rows in self.rows}) == 1
         count = len(plot.panels)
         self.columns = min(count, 3 if (self.of_lines or self.rows_repeat) and count not in (2, 4) else 2)
+        if not self.rows_repeat and any(len(words) > 34 for rows in self.rows for _, words, _, _ in rows):
+            self.columns = 1
 
     def look(self, series: Series, point: Point) -> tuple[str, int]:
         """A colour, and the number of a pattern."""
@@ -53,7 +55,7 @@ class Painter:
 
     def label(self, series: Series) -> str:
         name = series.axes if self.colours_settings else series.name
-        return ", ".join(filter(None, (name, series.run.device if len(self.plot.runs) > 1 else "")))
+        return f"{name} {self.plot.tag(series.run)}".strip()
 
     def categories(self, panel: Panel) -> list[Value]:
         found = list(dict.fromkeys(p.x for each in panel.series for p in each.points if p.x is not None))
@@ -88,9 +90,8 @@ class Painter:
             wanted = {"gb_per_s": ("read", "write", "copy"), "gflop_per_s": ("fp32",)}.get(self.plot.y.name, ())
             level, name = max(((rate, name) for rate, name in rates if name in wanted), default=(0, ""))
             if level:
-                owner = f", {run.device}" if len(self.plot.runs) > 1 else ""
                 line = draw_line(level, color="black", linewidth=0.9, linestyle=DASHES[index % len(DASHES)], zorder=1.8)
-                self.notes[f"{name} ceiling, {self.plot.y.format(level)}{owner}"] = line
+                self.notes[f"{name} ceiling, {self.plot.y.format(level)} {self.plot.tag(run)}".strip()] = line
 
     def draw_models(self, axes: Axes, panel: Panel, position: Callable[[Value], float]) -> None:
         """In the colour of the series that it predicts, or grey if it predicts several."""
@@ -177,16 +178,19 @@ class Painter:
     def bar_rows(self, panel: Panel) -> list[tuple[float, str, Series, Point]]:
         """A row for each point, grouped by category: its place and its label."""
         order = [*self.categories(panel), None]
+        names = [series.name for series in panel.series]
         pairs = sorted(
             ((series, point) for series in panel.series for point in series.points),
-            key=lambda pair: order.index(pair[1].x),
+            key=lambda pair: (order.index(pair[1].x), names.index(pair[0].name)),
         )
-        several = len({self.label(series) or series.name for series in panel.series}) > 1
+        several = len(set(names)) > 1
         gap = GAP_BETWEEN_GROUPS if len(pairs) > len(order) else 0
         rows = []
         for index, (series, point) in enumerate(pairs):
             category = "" if point.x is None else self.plot.x_words(point.x)
-            words = ", ".join(filter(None, (category, self.label(series) if several or not category else "")))
+            name = (series.axes if self.colours_settings else series.name) if several or not category else ""
+            words = ", ".join(filter(None, (category, name)))
+            words = f"{shortened(words)} {self.plot.tag(series.run)}".strip()
             rows.append((index + gap * order.index(point.x), words, series, point))
         return rows
 
@@ -247,6 +251,11 @@ class Painter:
         axes.margins(x={1: 0.18, 2: 0.28 if self.rows_repeat else 0.4, 3: 0.45}[self.columns])
         self.draw_references(panel, axes.axvline)
         axes.set_xlabel(self.plot.y_label + ", log scale" * self.is_log())
+
+
+def shortened(label: str, most: int = 64) -> str:
+    """The middle goes, since names tend to differ at their ends."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
 
 
 def _margins(points: list[Point]) -> list[list[float]]:

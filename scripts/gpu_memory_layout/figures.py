@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from PIL import Image, PngImagePlugin
 
-from .drawing import GREY, Painter
+from .drawing import GREY, Painter, shortened
 from .plot import Plot, conditions
 from .runs import CPU_NOTE, Run
 
@@ -56,7 +56,9 @@ def _wrap(text: str, font: FontProperties, inches: float) -> str:
 def _device_line(plot: Plot, run: Run) -> str:
     cases = [point.case for series in plot.all_series() if series.run is run for point in series.points]
     caveats = f" ({', '.join(run.caveats)} run)" if run.caveats else ""
-    return f"{run.device}: {conditions(cases)}{caveats}" + (f". {CPU_NOTE}" if run.on_cpu else "")
+    return f"{plot.tag(run)} {run.device}: {conditions(cases)}{caveats}".strip() + (
+        f". {CPU_NOTE}" if run.on_cpu else ""
+    )
 
 
 def _draw_panels(painter: Painter) -> Figure:
@@ -89,10 +91,10 @@ def _frame(figure: Figure, painter: Painter, title: str) -> None:
     """Grows the figure by the title above the panels, and by the legend and the devices below them."""
     plot, width = painter.plot, figure.get_figwidth()
     room = width - 0.3
-    title = _wrap(f"On {plot.runs[0].device}: {title}" if len(plot.runs) > 1 else title, TITLE_FONT, room)
+    title = _wrap(f"{title}, on [1] {plot.runs[0].device}" if len(plot.runs) > 1 else title, TITLE_FONT, room)
     footer = "\n".join(_wrap(_device_line(plot, run), SMALL_FONT, room) for run in plot.runs)
     entries = {**painter.legend, **painter.notes}
-    labels = [textwrap.shorten(label, 110, placeholder="…") for label in entries]
+    labels = [shortened(label, 90) for label in entries]
     widths = [_inches(label, SMALL_FONT) + LEGEND_KEY_INCHES for label in labels]
     legend_rows = 0 if not labels else 1
     if sum(widths) > room:

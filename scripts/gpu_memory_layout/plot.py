@@ -75,6 +75,10 @@ class Plot:
             unit = " " + (re.sub(r"(?<=[a-z]{3})s$", "", unit) if x == 1 else unit)
         return f"{name} = {self.x.format(x)}{unit}"
 
+    def tag(self, run: Run) -> str:
+        """Stands for a device where several share the chart, since their names are long."""
+        return f"[{self.runs.index(run) + 1}]" if len(self.runs) > 1 else ""
+
     def all_series(self) -> list[Series]:
         return [series for panel in self.panels for series in panel.series]
 
@@ -144,6 +148,12 @@ def _series(run: Run, points: list[Point], by_variant: bool) -> list[Series]:
     return list(found.values())
 
 
+def _panel_title(name: str, value: Value | None) -> str:
+    if isinstance(value, str) and name not in ("variant", "cache"):
+        return f"{quantity(name).label} = {value}"
+    return "" if value is None else axis_words(name, value)
+
+
 def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     """None when the runs have nothing to draw."""
     unit = entry.get("unit", "items")
@@ -158,7 +168,7 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
             for run, points in by_run
             for each in _series(run, [p for p in points if p.case.get(split) in (value, None)], x.name != "variant")
         ]
-        panels.append(Panel("" if value is None else axis_words(split, value), series))
+        panels.append(Panel(_panel_title(split, value), series))
     return Plot(chart, entry, [run for run, points in by_run if points], x, y, panels) if panels else None
 
 

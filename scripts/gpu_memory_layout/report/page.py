@@ -62,10 +62,12 @@ def _anchor(identifier: str) -> str:
     return f"experiment-{file_name(identifier)}"
 
 
-def _explanation(markdown: str, anchors: set[str]) -> Markup:
-    """A README without its title and its pointer to plan.md. Links work offline or become text."""
+def _explanation(section: Section, anchors: set[str]) -> Markup:
+    """A README without its title, the question and its pointer to plan.md. Links work offline or become text."""
     parser = MarkdownIt("js-default").disable("image")
-    paragraphs = [each for each in re.sub(r"\A# .*", "", markdown).split("\n\n") if "](plan.md)" not in each]
+    question = r"\s+".join(map(re.escape, str(section.entry.get("question", "")).split()))
+    markdown = re.sub(rf"\A(# .*)?\s*({question})?", "", section.explanation)
+    paragraphs = [each for each in markdown.split("\n\n") if "](plan.md)" not in each]
     tokens = parser.parse("\n\n".join(paragraphs))
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
@@ -97,7 +99,7 @@ def render(sections: list[Section]) -> str:
     )
     anchors = {_anchor(section.entry["id"]) for section in sections}
     templates.filters.update(anchor=_anchor, code=_code, figure=figure, image=_image, slug=slug)
-    templates.filters["explanation"] = lambda markdown: _explanation(markdown, anchors)
+    templates.filters["explanation"] = lambda section: _explanation(section, anchors)
     tracks: dict[str, list[Section]] = {}
     for section in sections:
         tracks.setdefault(str(section.entry.get("track", "custom")), []).append(section)
