@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
+include(cmake/vcpkg.cmake)
 # C++ is enabled only to link glslang.
 project(gpu_memory_layout VERSION 0.1.0 LANGUAGES C CXX)
 
@@ -39,9 +40,14 @@ endif()
 
 add_executable(gpu_memory_layout_experiments src/cli/main.c)
 target_link_libraries(gpu_memory_layout_experiments PRIVATE gml)
+if(MSVC)
+    target_sources(gpu_memory_layout_experiments PRIVATE cmake/windows.manifest)
+elseif(WIN32)
+    enable_language(RC)
+    target_sources(gpu_memory_layout_experiments PRIVATE cmake/windows.rc)
+endif()
 
-install(TARGETS gpu_memory_layout_experiments DESTINATION bin)
-install(DIRECTORY config shaders DESTINATION share/gpu-memory-layout)
+include(cmake/install.cmake)
 
 if(GML_TESTS)
     enable_testing()

@@ -1,35 +1,60 @@
 #!/usr/bin/env bash
-# Installs what is missing: Debian or Ubuntu packages, and Python packages in .venv. With --checks, the tests' too.
+# Installs what is missing: Debian, Ubuntu or Homebrew packages, and Python packages in .venv.
+# With --checks, the tests' too; with --windows, MinGW and Wine as well.
+# macOS has bash 3.2, where expanding an empty array is an error.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(build-essential cmake git python3 python3-venv libvulkan1 libvulkan-dev libvulkan-volk-dev libcjson-dev
-    glslang-dev spirv-tools spirv-headers mesa-vulkan-drivers)
+packages=(build-essential cmake git python3 python3-venv python3-tk libvulkan1 libvulkan-dev libvulkan-volk-dev
+    libcjson-dev glslang-dev spirv-tools spirv-headers mesa-vulkan-drivers)
+formulae=(cmake python python-tk molten-vk vulkan-loader vulkan-headers vulkan-volk cjson glslang spirv-tools
+    spirv-headers libomp)
 requirements=(scripts/requirements.txt)
 command -v python >/dev/null || packages+=(python-is-python3)
-if [[ ${1:-} == --checks ]]; then
-    packages+=(vulkan-validationlayers libcmocka-dev clang-tidy shellcheck)
+if [[ ${1:-} == --checks || ${1:-} == --windows ]]; then
+    packages+=(vulkan-validationlayers libcmocka-dev clang-tidy shellcheck xvfb xauth xdotool fonts-dejavu-core)
     requirements+=(scripts/requirements-check.txt)
 fi
+[[ ${1:-} != --windows ]] || packages+=(g++-mingw-w64-x86-64-posix wine wine64)
 
-if command -v apt-get >/dev/null; then
-    missing=()
+install_with_apt() {
+    local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
     for package in "${packages[@]}"; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package:$(dpkg --print-architecture)" "$package:all" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
-    if ((${#missing[@]})); then
-        echo "Installing with apt-get, as root: ${missing[*]}"
-        as_root=(env DEBIAN_FRONTEND=noninteractive)
-        ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
-        "${as_root[@]}" apt-get update -qq
-        "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    ((${#missing[@]})) || return 0
+    echo "Installing with apt-get, as root: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_with_homebrew() {
+    if ! command -v brew >/dev/null; then
+        echo "error: on macOS this needs Homebrew; install it and run this again" >&2
+        exit 1
     fi
+    local formula missing=()
+    for formula in "${formulae[@]}"; do
+        brew list --versions "$formula" >/dev/null || missing+=("$formula")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing with Homebrew: ${missing[*]}"
+    brew install "${missing[@]}"
+}
+
+python=python3
+if [[ $(uname -s) == Darwin ]]; then
+    install_with_homebrew
+    python=$(brew --prefix)/bin/python3 # Apple's is too old
+elif command -v apt-get >/dev/null; then
+    install_with_apt
 else
-    echo "This is not Debian or Ubuntu: make sure that you have the equivalents of ${packages[*]}"
+    echo "This is not Debian, Ubuntu or macOS: make sure that you have the equivalents of ${packages[*]}"
 fi
 
-[[ -x .venv/bin/pip ]] || python3 -m venv .venv
+[[ -x .venv/bin/pip ]] || "$python" -m venv .venv
 for list in "${requirements[@]}"; do
     installed=.venv/$(basename "$list")
     cmp -s "$list" "$installed" && continue

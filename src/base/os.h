@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* Lets the terminal show UTF-8 until the process ends. */
+void gml_os_use_utf8(void);
+
 double gml_os_now_ns(void); /* monotonic */
 double gml_os_clock_step_ns(void);
 void gml_os_sleep(double ns);

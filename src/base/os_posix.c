@@ -17,6 +17,8 @@
 #include <sys/sysctl.h>
 #endif
 
+void gml_os_use_utf8(void) {}
+
 static double to_ns(struct timespec time) { return (double)time.tv_sec * 1e9 + (double)time.tv_nsec; }
 
 double gml_os_now_ns(void) {

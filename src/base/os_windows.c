@@ -1,9 +1,25 @@
 #include "base/os.h"
 
+#include <errno.h>
 #include <io.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <windows.h>
+
+/* Arguments and paths are UTF-8 through cmake/windows.manifest. The console has a code page of its own, which
+   outlives the process. */
+static UINT console_code_page;
+
+static void restore_console(void) {
+    fflush(stdout);
+    SetConsoleOutputCP(console_code_page);
+}
+
+void gml_os_use_utf8(void) {
+    console_code_page = GetConsoleOutputCP();
+    if (SetConsoleOutputCP(CP_UTF8))
+        atexit(restore_console);
+}
 
 double gml_os_clock_step_ns(void) {
     LARGE_INTEGER frequency;
@@ -55,11 +71,23 @@ const char *gml_os_executable_path(gml_arena *arena) {
 
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }
 
-bool gml_os_replace_file(const char *from, const char *to) { return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING); }
+bool gml_os_replace_file(const char *from, const char *to) {
+    /* A virus scanner or an indexer holds a new file open for a moment. */
+    for (int attempt = 0; attempt < 20; attempt++) {
+        if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING))
+            return true;
+        Sleep(25);
+    }
+    errno = EACCES;
+    return false;
+}
 
 unsigned gml_os_process_id(void) { return GetCurrentProcessId(); }
 
-bool gml_os_is_terminal(FILE *stream) { return _isatty(_fileno(stream)); }
+bool gml_os_is_terminal(FILE *stream) {
+    DWORD mode = 0; /* _isatty would count NUL too */
+    return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
+}
 
 static volatile sig_atomic_t interrupted;
 

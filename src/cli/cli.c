@@ -195,6 +195,7 @@ static gml_exit run_program(program *p, int argc, char **argv) {
 
 gml_exit gml_main(int argc, char **argv, gml_seams seams) {
     program p = {.start_ns = gml_os_now_ns(), .seams = seams};
+    gml_os_use_utf8();
     gml_exit status = run_program(&p, argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GML_EXIT_DONE) {
         gml_log("error: cannot write to standard output");

@@ -1,0 +1,16 @@
+# Read before project(). On Windows the libraries of vcpkg.json come from vcpkg, for every preset and for pip alike.
+if(NOT CMAKE_HOST_WIN32 OR CMAKE_TOOLCHAIN_FILE OR DEFINED ENV{CMAKE_TOOLCHAIN_FILE})
+    return()
+endif()
+file(TO_CMAKE_PATH "$ENV{VCPKG_ROOT}/scripts/buildsystems/vcpkg.cmake" vcpkg_toolchain)
+if(NOT EXISTS "${vcpkg_toolchain}")
+    message(WARNING "VCPKG_ROOT does not name a vcpkg, so the libraries of vcpkg.json must be on CMAKE_PREFIX_PATH")
+    return()
+endif()
+set(CMAKE_TOOLCHAIN_FILE "${vcpkg_toolchain}" CACHE FILEPATH "vcpkg's toolchain")
+# Static libraries, so that the executable needs no DLL of theirs beside it.
+if("$ENV{PROCESSOR_ARCHITECTURE}" STREQUAL ARM64)
+    set(VCPKG_TARGET_TRIPLET arm64-windows-static-md CACHE STRING "vcpkg's triplet")
+else()
+    set(VCPKG_TARGET_TRIPLET x64-windows-static-md CACHE STRING "vcpkg's triplet")
+endif()
