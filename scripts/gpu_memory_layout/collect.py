@@ -11,31 +11,12 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .files import DATA, DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
+from .binary import find_binary, warn_if_stale
+from .files import DEFAULT_ROOT, InputError, Json, file_name, slug, warn, write_if_changed
+from .launch import STOP_SIGNALS
 from .runs import Run, load_run
 
-EXECUTABLE = "gpu_memory_layout_experiments" + (".exe" if os.name == "nt" else "")
 OPTIONS_THAT_MEASURE_NOTHING = {"--list", "--device-info", "--version"}
-
-
-def _is_release_build(binary: Path) -> bool:
-    cache = binary.with_name("CMakeCache.txt")
-    return binary.parent.name == "Release" or (cache.exists() and b"_BUILD_TYPE:STRING=Release" in cache.read_bytes())
-
-
-def find_binary() -> Path:
-    built = [path for pattern in ("*", "*/Release") for path in DATA.glob(f"build/{pattern}/{EXECUTABLE}")]
-    newest = max(filter(_is_release_build, built), key=lambda path: path.stat().st_mtime, default=None)
-    if not newest:
-        raise InputError("nothing is built; run: cmake --preset release && cmake --build --preset release")
-    return newest
-
-
-def _warn_if_stale(binary: Path) -> None:
-    sources = [*DATA.glob("src/**/*.[ch]"), *DATA.glob("shaders/**/*.h")]
-    newest = max(sources, key=lambda path: path.stat().st_mtime, default=None)
-    if newest and newest.stat().st_mtime > binary.stat().st_mtime:
-        warn(f"{binary} is older than {newest.relative_to(DATA)}; rebuild it: cmake --build --preset release")
 
 
 def _execute(command: list[str], show_table: bool) -> int:
@@ -46,7 +27,7 @@ def _execute(command: list[str], show_table: bool) -> int:
             if os.name != "nt":
                 process.terminate()
 
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             signal.signal(number, pass_on)
         status = process.wait()
     if status < 0:
@@ -99,7 +80,9 @@ def archive(run: Run, root: Path, label: str | None) -> list[Path]:
 def _parser() -> argparse.ArgumentParser:
     epilog = "Every other option, such as --experiment, goes to the executable: see its --help."
     parser = argparse.ArgumentParser(description=__doc__, epilog=epilog, allow_abbrev=False)
-    parser.add_argument("--binary", type=Path, help="the executable (default: the newest Release build)")
+    parser.add_argument(
+        "--binary", type=Path, help="the executable (default: the installed one, or the newest Release build)"
+    )
     parser.add_argument("--label", help="added to the files' names")
     parser.add_argument("--root", type=Path, default=DEFAULT_ROOT, help="stands in for experiments/")
     parser.add_argument("--table", action="store_true", help="print the executable's table too")
@@ -112,7 +95,9 @@ def main(arguments: list[str]) -> int:
     binary = (options.binary or find_binary()).absolute()
     if not binary.is_file():
         raise InputError(f"there is no executable at {binary}")
-    _warn_if_stale(binary)
+    if not options.binary:
+        print(f"Using {binary}", file=sys.stderr)
+    warn_if_stale(binary)
     if OPTIONS_THAT_MEASURE_NOTHING & set(passed_on):
         return subprocess.call([binary, *passed_on])
     prints_json = options.output == "-"

@@ -1,0 +1,4 @@
+from .launch import gml
+
+if __name__ == "__main__":
+    gml()
