@@ -1,0 +1,92 @@
+"""The commands behind the buttons. Each is a list of arguments that no shell ever sees."""
+
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..binary import TARGET, find_binary
+from ..files import DATA, DEFAULT_MANIFEST, IN_CHECKOUT, InputError, read_json
+
+Command = list[str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """As typed; empty means the default. The executable judges the values."""
+
+    binary: str = ""
+    device: str = ""
+    size: str = ""
+    iterations: str = ""
+    warmup: str = ""
+    validation: bool = False
+    quick: bool = False
+
+
+def _gml(command: str, **options: str | Path | None) -> Command:
+    # Joined by "=", a value cannot be taken for an option.
+    given = [f"--{name}={value}" for name, value in options.items() if value]
+    return [sys.executable, "-m", "gpu_memory_layout", command, *given]
+
+
+def _unless_built_in(manifest: Path) -> Path | None:
+    return None if manifest == DEFAULT_MANIFEST else manifest
+
+
+def collect(experiments: list[str], settings: Settings, manifest: Path, root: Path) -> Command:
+    command = _gml(
+        "collect",
+        experiment=",".join(experiments),
+        root=root,
+        manifest=_unless_built_in(manifest),
+        binary=settings.binary,
+        device=settings.device,
+        size=settings.size,
+        iterations=settings.iterations,
+        warmup=settings.warmup,
+    )
+    return [*command, *["--validation"] * settings.validation, *["--quick"] * settings.quick, "--verbose-progress"]
+
+
+def artifacts(experiments: list[str], manifest: Path, root: Path) -> Command:
+    return _gml("artifacts", experiment=",".join(experiments), root=root, manifest=_unless_built_in(manifest))
+
+
+def report(manifest: Path, root: Path, output: Path) -> Command:
+    return _gml("report", root=root if root.is_dir() else None, manifest=_unless_built_in(manifest), output=output)
+
+
+def build_presets() -> dict[str, str]:
+    """This system's build presets, each with the preset that configures it. An installation has none."""
+    presets = read_json(DATA / "CMakePresets.json")["buildPresets"] if IN_CHECKOUT else []
+    return {
+        preset["name"]: preset["configurePreset"]
+        for preset in presets
+        if preset["configurePreset"].startswith("windows-") == (os.name == "nt")
+    }
+
+
+def build(preset: str) -> list[Command]:
+    configure = build_presets()[preset]
+    return [
+        ["cmake", "--preset", configure],
+        ["cmake", "--build", "--preset", preset, "--target", TARGET, "--parallel", str(os.cpu_count() or 1)],
+    ]
+
+
+def list_devices(binary: str) -> tuple[Path, list[str]]:
+    """The executable that a run would use, and its devices as "INDEX: NAME"."""
+    path = Path(binary).absolute() if binary else find_binary()
+    try:
+        done = subprocess.run(
+            [path, "--device-info"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InputError(f"cannot list the devices: {error}") from error
+    devices = re.findall(r"^Device (\d+: .*?)(?: \(default\))?\r?$", done.stdout.decode(errors="replace"), re.M)
+    if not devices:
+        raise InputError(f"{path} lists no device. {done.stderr.decode(errors='replace').strip()}")
+    return path, devices

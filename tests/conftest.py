@@ -1,0 +1,16 @@
+"""Fixtures that several files share."""
+
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The name of a private X display. It lasts for the session, since Tk ends a process that loses its display."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1100x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        number = server.stdout.readline().strip()
+        assert number, "Xvfb did not start"
+        yield f":{number}"
+        server.terminate()

@@ -1,0 +1,291 @@
+"""The real window under Xvfb, driving the real commands on lavapipe."""
+
+import gc
+import json
+import os
+import subprocess
+import sys
+import time
+import tkinter
+
+import psutil
+import pytest
+
+from gpu_memory_layout.binary import EXECUTABLE, newest_release_build
+from gpu_memory_layout.files import DEFAULT_MANIFEST
+from gpu_memory_layout.gui import commands
+from gpu_memory_layout.gui.catalogue import load_catalogue
+from gpu_memory_layout.gui.job import KEPT_LINES, Job
+from gpu_memory_layout.gui.window import Window
+from product import CHECKOUT, ENTRIES, PRODUCT, environment, write_manifest
+
+AOS = "06_aos_vs_soa"
+GUI = [sys.executable, CHECKOUT / "scripts" / "experiment_gui.py"]
+# Its first cases finish at once, and the whole would take many minutes.
+LONG = {
+    "id": "long",
+    "workload": "stream",
+    "axes": {"round": list(range(1000))},
+    "variants": [{"name": f"copy{index}", "defines": {"operation": "copy"}} for index in range(5)],
+}
+
+
+def wait_for(condition, window=None):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, log(window) if window else "it never happened"
+        if window:
+            window.top.update()
+        time.sleep(0.01)
+
+
+def settle(window):
+    window.top.update()
+    wait_for(lambda: window.idle, window)
+
+
+def press(window, label):
+    assert str(window.buttons[label]["state"]) == "normal"
+    window.buttons[label].invoke()
+
+
+def log(window):
+    return window.log.text.get("1.0", "end")
+
+
+def listed(window):
+    tree = window.experiments.tree
+    return {tree.item(row, "text"): row for track in tree.get_children() for row in tree.get_children(track)}
+
+
+def click(window, name, keys=""):
+    tree, row = window.experiments.tree, listed(window)[name]
+    tree.see(row)
+    window.top.update()
+    x, y, width, height = tree.bbox(row)
+    tree.event_generate(f"<{keys}Button-1>", x=x + width // 2 + 10 * bool(keys), y=y + height // 2)
+    settle(window)
+
+
+def column(window, heading):
+    table = window.results.table
+    (name,) = (name for name in table["columns"] if table.heading(name, "text") == heading)
+    return [table.set(row, name) for row in table.get_children()]
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def window(display, tmp_path, monkeypatch):
+    for name, value in environment().items():
+        monkeypatch.setenv(name, value)
+    top, errors = tkinter.Tk(screenName=display), []
+    top.report_callback_exception = lambda _kind, error, _trace: errors.append(error)
+    opened = Window(top, load_catalogue(DEFAULT_MANIFEST), tmp_path / "my rööt", tmp_path / "a report.html")
+    opened.settings.binary.insert(0, str(PRODUCT))
+    opened.settings.binary.event_generate("<FocusOut>")
+    settle(opened)
+    opened.settings.device.set(next(name for name in opened.settings.device["values"] if "llvmpipe" in name))
+    gc.collect()  # here, since Tk aborts if another thread frees an earlier test's window
+    yield opened
+    opened.close()
+    wait_for(lambda: opened.closed, opened)
+    assert not errors
+
+
+def test_experiments_are_listed_by_track_searched_and_selected(window):
+    tree = window.experiments.tree
+    tracks = {name: tree.item(tree.parent(row), "text") for name, row in listed(window).items()}
+    assert tracks == {name: entry["track"] for name, entry in ENTRIES.items()}
+    click(window, "03_memory_copy_baseline")
+    click(window, AOS, "Control-")
+    assert [each.id for each in window.experiments.selected()] == ["03_memory_copy_baseline", AOS]
+
+    window.experiments.search.insert(0, "AOS_VS")
+    settle(window)
+    assert list(listed(window)) == [AOS]
+    assert window.results.question["text"] == ENTRIES[AOS]["question"]
+    window.experiments.search.insert(0, "no such words ")
+    settle(window)
+    assert str(window.buttons["Run"]["state"]) == "disabled"
+    window.experiments.search.delete(0, "end")
+    window.experiments.select_all.invoke()
+    assert len(window.experiments.selected()) == sum(entry.get("enabled", True) for entry in ENTRIES.values())
+
+
+def test_a_run_takes_the_settings_and_shows_its_table_charts_and_report(window, tmp_path, monkeypatch):
+    click(window, AOS)
+    window.settings.buffer_size.set("2M")
+    window.settings.iterations.set("7")
+    window.settings.warmup.set("2")
+    window.settings.validation.set(True)
+    press(window, "Run")
+    assert str(window.buttons["Run"]["state"]) == "disabled"
+    settle(window)
+    (path,) = tmp_path.glob(f"my rööt/{AOS}/runs/llvmpipe*/*.json")
+    run = json.loads(path.read_text("utf-8"))
+    assert (run["settings"]["validation"], run["settings"]["warmup"]) == (True, 2)
+    assert {(case["params"]["size_bytes"], len(case["samples_ns"])) for case in run["cases"]} == {(2 << 20, 7)}
+    assert column(window, "variant") == [case["variant"] for case in run["cases"]]
+    assert "not a GPU's" in window.results.run.get()
+    assert "llvmpipe" in window.experiments.tree.set(listed(window)[AOS], "last_run")
+    charts = list(path.parents[2].glob("results/*.png"))
+    assert len(window.results.images) == len(charts) > 0
+    assert all(400 < image.width() <= window.results.canvas.winfo_width() for image in window.results.images)
+
+    charts[0].unlink()
+    press(window, "Regenerate artifacts")
+    settle(window)
+    assert charts[0].exists()
+
+    opened = []
+    monkeypatch.setattr("webbrowser.open", lambda address: opened.append(address) or True)
+    press(window, "Open report")
+    settle(window)
+    assert opened == [(tmp_path / "a report.html").as_uri()], log(window)
+    assert "llvmpipe" in (tmp_path / "a report.html").read_text("utf-8")
+
+
+def test_users_text_stays_text(window, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name, variants = "-x $(touch a) {b", ["[exit] \\", '"a b" $c', "007"]
+    entry = {"id": name, "track": "{", "question": "$x [y]?", "workload": "stream"}
+    entry["variants"] = [{"name": variant, "defines": {"operation": "copy"}} for variant in variants]
+    window.open_manifest(write_manifest(tmp_path, entry))
+    settle(window)
+    assert (list(listed(window)), window.results.question["text"]) == ([name], "$x [y]?")
+    assert window.experiments.tree.set(listed(window)[name], "last_run") == "never"
+    window.settings.buffer_size.set("1M; touch b")
+    press(window, "Run")
+    settle(window)
+    assert "failed with status 2" in window.log.status["text"]
+    assert "'1M; touch b'" in log(window)
+    window.settings.buffer_size.set("")
+    window.settings.quick.set(True)
+    press(window, "Run")
+    settle(window)
+    assert column(window, "variant") == variants
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["manifest.json", "my rööt"]
+
+
+def test_a_bad_manifest_or_binary_is_named_and_the_window_goes_on(window, tmp_path):
+    (tmp_path / "bad.json").write_text("{")
+    window.open_manifest(tmp_path / "bad.json")
+    assert "bad.json: not valid JSON" in window.log.status["text"]
+    assert set(listed(window)) == set(ENTRIES)
+    window.settings.binary.insert("end", "-missing")
+    window.settings.binary.event_generate("<FocusOut>")
+    press(window, "Run")
+    settle(window)
+    assert "cannot list the devices" in window.settings.binary_in_use["text"]
+    assert "there is no executable at" in log(window)
+
+
+@pytest.mark.parametrize("closing", [False, True])
+def test_stop_and_closing_end_the_tree_and_keep_the_finished_cases(window, tmp_path, closing):
+    window.open_manifest(write_manifest(tmp_path, LONG))
+    settle(window)
+    before = set(psutil.Process().children(recursive=True))
+    window.settings.iterations.set("200")
+    press(window, "Run")
+    wait_for(lambda: "[3/5000]" in log(window), window)
+    assert 0 < float(window.log.bar["value"]) < 1
+    tree = set(psutil.Process().children(recursive=True)) - before
+    assert len(tree) == 2
+    if closing:
+        window.top.tk.call(window.top.protocol("WM_DELETE_WINDOW"))
+        wait_for(lambda: window.closed, window)
+    else:
+        press(window, "Stop")
+        settle(window)
+        assert window.log.status["text"] == "Running long: stopped"
+        assert "incomplete" in window.results.run.get()
+    assert all(map(is_gone, tree))
+    (path,) = tmp_path.glob("my rööt/long/runs/*/*.json")
+    run = json.loads(path.read_text("utf-8"))
+    assert not run["complete"]
+    assert 2 <= len(run["cases"]) < 5000
+
+
+def test_processes_that_ignore_the_request_to_stop_are_killed():
+    deaf = "import os, signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
+    # The child also leaves the group, as Ninja's compilers do.
+    code = f"{deaf}; os.fork() or os.setsid(); os.write(1, b'%d\\n' % os.getpid()); time.sleep(600)"
+    job, lines = Job([[sys.executable, "-c", code], ["never-started"]], grace=0.2), []
+    wait_for(lambda: lines.extend(job.take_lines()) or len(lines) == 3)
+    tree = [psutil.Process(int(line)) for line in lines[1:]]
+    job.stop()
+    wait_for(lambda: job.finished)
+    assert all(map(is_gone, tree))
+    assert job.take_lines() == []
+
+
+def test_the_window_answers_under_a_flood_and_keeps_the_last_lines(window):
+    window.start("Flooding", [[sys.executable, "-c", "import itertools\nfor n in itertools.count(): print(n)"]])
+
+    def last_number():
+        line = window.log.text.get("end - 2 lines", "end").strip()
+        return int(line) if line.isdecimal() else 0
+
+    wait_for(lambda: last_number() > 100_000, window)
+    window.experiments.search.insert(0, "aos_vs")
+    window.top.update()
+    assert list(listed(window)) == [AOS]
+    press(window, "Stop")
+    settle(window)
+    assert len(log(window).split("\n")) == KEPT_LINES + 2
+    assert window.log.text.yview()[1] == 1
+
+
+def test_build_configures_then_builds_the_chosen_preset(window, tmp_path, monkeypatch):
+    """On a small project with the real presets, since a build of the checkout would change it under other tests."""
+    (tmp_path / "CMakePresets.json").write_bytes((CHECKOUT / "CMakePresets.json").read_bytes())
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.22)\nproject(small C)\nadd_executable({EXECUTABLE} main.c)\n"
+    )
+    monkeypatch.setattr("gpu_memory_layout.gui.window.DATA", tmp_path)
+    assert "vs-release" not in commands.build_presets()
+    window.preset.set("debug")
+    press(window, "Build")
+    settle(window)
+    assert window.log.status["text"] == "Building debug: done"
+    assert (tmp_path / "build" / "debug" / EXECUTABLE).exists()
+
+
+def test_the_newest_release_build_of_any_preset_is_found(tmp_path):
+    for age, (folder, kind) in enumerate([("release", "Release"), ("vs/Release", None), ("debug", "Debug")]):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / EXECUTABLE).touch()
+        os.utime(tmp_path / folder / EXECUTABLE, (age, age))
+        if kind:
+            (tmp_path / folder / "CMakeCache.txt").write_text(f"CMAKE_BUILD_TYPE:STRING={kind}\n")
+    assert newest_release_build(tmp_path) == tmp_path / "vs" / "Release" / EXECUTABLE
+    (tmp_path / "release" / EXECUTABLE).touch()
+    assert newest_release_build(tmp_path) == tmp_path / "release" / EXECUTABLE
+
+
+def test_the_script_opens_a_window_and_a_signal_closes_it(display, tmp_path):
+    env = environment(DISPLAY=display)
+    with subprocess.Popen([*GUI, "--root", tmp_path], env=env, stderr=subprocess.PIPE, text=True) as gui:
+        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^GPU memory layout"]
+        subprocess.run(search, env=env, check=True, timeout=300, stdout=subprocess.DEVNULL)
+        gui.terminate()
+        assert gui.communicate(timeout=300)[1] == ""
+    assert gui.returncode == 0
+
+
+@pytest.mark.parametrize("lacking", ["display", "Tk"])
+def test_no_display_or_no_tk_gives_one_line(tmp_path, lacking):
+    if lacking == "Tk":
+        (tmp_path / "tkinter.py").write_text("import _no_such_module\n")
+    env = environment(DISPLAY="", PYTHONPATH=str(tmp_path))
+    done = subprocess.run(GUI, env=env, capture_output=True, text=True, timeout=300, check=False)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, line.startswith("error: "), lacking in line) == (1, True, True)
