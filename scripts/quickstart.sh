@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up, builds, runs the headline experiments on the best device and draws their charts under out/.
+# Sets up, builds, runs the headline experiments on the best device and writes their charts and the report under out/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh
@@ -23,5 +23,6 @@ status=0
     --binary build/release/gpu_memory_layout_experiments || status=$?
 ((status <= 1)) || exit "$status"
 .venv/bin/python scripts/generate_experiment_artifacts.py --experiment "$chosen" --root "$root"
-echo "The charts are in $PWD/$root/*/results/, and the pages above show them."
+.venv/bin/python scripts/generate_report.py --root "$root" --output out/report.html
+echo "Open $PWD/out/report.html in a browser."
 exit "$status"
