@@ -17,7 +17,7 @@ done
 echo "Linting"
 find src tests bench \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) -print0 |
     xargs -0 clang-format --dry-run --Werror
-find src tests -name '*.c' ! -name os_windows.c -print0 |
+find src tests -name '*.c' ! -name '*_windows.c' -print0 |
     xargs -0 -n 4 -P "$cores" clang-tidy -p build/tests --quiet 2> >(grep -v 'warnings\? generated' >&2)
 ruff check
 ruff format --check

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Cross-compiles glslang, SPIRV-Tools and cJSON from Debian's source packages into build/mingw-libraries, once.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+toolchain=$PWD/cmake/mingw.cmake
+prefix=$PWD/build/mingw-libraries
+[[ ! -e $prefix/complete ]] || exit 0
+mkdir -p "$prefix"/{include,lib,work/lists/partial}
+cd "$prefix/work"
+
+# A list of its own leaves the system's sources as they are.
+# shellcheck disable=SC2016 # apt expands these
+apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' | sort -u >sources.list
+apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+"${apt[@]}" update
+"${apt[@]}" source glslang spirv-tools cjson >/dev/null
+
+# These headers suit every system, but the rest of /usr/include does not.
+cp -R /usr/include/{volk.h,volk.c,vulkan,vk_video,spirv,spirv-tools} "$prefix/include"
+
+# Unoptimised, since that compiles in a third of the time and nothing is measured with them.
+build() {
+    local name=$1 target=$2
+    shift 2
+    cmake -S "$name"-*/ -B "built/$name" --toolchain "$toolchain" -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF \
+        -DCMAKE_CXX_FLAGS=-Wa,-mbig-obj -DCMAKE_INSTALL_PREFIX="$prefix" -Wno-dev --no-warn-unused-cli "$@" >/dev/null
+    cmake --build "built/$name" --target "$target" --parallel "$(nproc)" >/dev/null
+}
+build cjson install -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF
+build glslang install -DENABLE_OPT=OFF -DENABLE_HLSL=OFF -DENABLE_GLSLANG_BINARIES=ON -DENABLE_SPVREMAPPER=OFF \
+    -DENABLE_CTEST=OFF
+build spirv-tools SPIRV-Tools-static -DSPIRV-Headers_SOURCE_DIR="$prefix" -DSPIRV_SKIP_TESTS=ON -DSPIRV_WERROR=OFF
+cp built/spirv-tools/source/libSPIRV-Tools.a "$prefix/lib"
+touch "$prefix/complete"

@@ -1,0 +1,93 @@
+"""Each way to install, from a copy of the checkout that is deleted before anything is run."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from product import CHECKOUT, ENTRIES, LAVAPIPE, environment
+
+AOS = "06_aos_vs_soa"
+EXECUTABLE = "gpu_memory_layout_experiments"
+
+
+def call(*command, cwd=None):
+    done = subprocess.run(
+        command, cwd=cwd, env=environment(), capture_output=True, text=True, timeout=1800, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture
+def sources(tmp_path):
+    """A repository of the working tree as it is now."""
+    copy = tmp_path / "sources"
+    names = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).stdout.split("\0")
+    for name in names:
+        if (CHECKOUT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, copy / name)
+    call("git", "init", cwd=copy)
+    call("git", "add", ".", cwd=copy)
+    call("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "Test", cwd=copy)
+    return copy
+
+
+def files_under(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+
+
+def use(prefix, collect, artifacts, report):
+    """Runs an experiment, draws it and writes the report, in an empty folder. Gives the run's file."""
+    work = prefix.parent / "my wörk"
+    work.mkdir()
+    installed = files_under(prefix)
+    (data,) = prefix.glob("**/share/gpu-memory-layout")
+    assert files_under(data / "experiments") == files_under(CHECKOUT / "experiments")
+    assert all(name in call(prefix / "bin" / EXECUTABLE, "--list", cwd=work).stdout for name in ENTRIES)
+
+    assert f"Using {prefix}" in call(*collect, "--experiment", AOS, "--quick", *LAVAPIPE, cwd=work).stderr
+    (run,) = work.glob(f"experiments/{AOS}/runs/llvmpipe*/*.json")
+    assert {case["status"] for case in json.loads(run.read_bytes())["cases"]} == {"ok"}
+    call(*artifacts, "--experiment", AOS, cwd=work)
+    assert list(work.glob(f"experiments/{AOS}/results/*.png"))
+    call(*report, "--output", "report.html", cwd=work)
+    page = (work / "report.html").read_text("utf-8")
+    assert "NVIDIA H100" in page
+    assert "llvmpipe" in page
+    assert files_under(prefix) == installed
+    return run
+
+
+def test_the_archive_of_a_build_without_openmp(sources, tmp_path):
+    call("cmake", "--preset", "release", "-DGML_OPENMP=OFF", "-DGML_WARNINGS_AS_ERRORS=ON", cwd=sources)
+    call("cmake", "--build", "--preset", "release", "--target", "package", cwd=sources)
+    (archive,) = sources.glob("build/release/*.tar.gz")
+    call("tar", "-xf", archive, "-C", tmp_path)
+    shutil.rmtree(sources)
+    prefix = (tmp_path / archive.name.removesuffix(".tar.gz")).rename(tmp_path / "möved here")
+    assert "libgomp" not in call("ldd", prefix / "bin" / EXECUTABLE).stdout
+    call(prefix / "bin" / EXECUTABLE, "--experiment", "03,06,46,48", "--quick", *LAVAPIPE)
+    scripts = prefix / "share" / "gpu-memory-layout" / "scripts"
+    names = ("run_experiment_data_collection", "generate_experiment_artifacts", "generate_report")
+    use(prefix, *([sys.executable, scripts / f"{name}.py"] for name in names))
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_pip_gives_the_executable_and_gml(sources, tmp_path, origin):
+    prefix = tmp_path / "venv"
+    call(sys.executable, "-m", "venv", prefix)
+    pip, gml = prefix / "bin" / "pip", prefix / "bin" / "gml"
+    if origin == "wheel":
+        call(pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, sources)
+    call(
+        pip, "install", "--no-compile", *(tmp_path.glob("*.whl") if origin == "wheel" else [f"git+{sources.as_uri()}"])
+    )
+    shutil.rmtree(sources)
+    run = use(prefix, [gml, "collect"], [gml, "artifacts"], [gml, "report"])
+    assert AOS in call(gml, "compare", run, run, cwd=tmp_path).stdout
+    assert "usage: gml gui" in call(gml, "gui", "--help").stdout
+    call(prefix / "bin" / "python", "-c", "import gpu_memory_layout.gui.window", cwd=tmp_path)
