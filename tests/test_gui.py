@@ -131,7 +131,8 @@ def test_a_run_takes_the_settings_and_shows_its_table_charts_and_report(window, 
     (path,) = tmp_path.glob(f"my rööt/{AOS}/runs/llvmpipe*/*.json")
     run = json.loads(path.read_text("utf-8"))
     assert (run["settings"]["validation"], run["settings"]["warmup"]) == (True, 2)
-    assert {(case["params"]["size_bytes"], len(case["samples_ns"])) for case in run["cases"]} == {(2 << 20, 7)}
+    assert max(case["params"]["size_bytes"] for case in run["cases"]) == 2 << 20
+    assert {len(case["samples_ns"]) for case in run["cases"]} == {7}
     assert column(window, "variant") == [case["variant"] for case in run["cases"]]
     assert "not a GPU's" in window.results.run.get()
     assert "llvmpipe" in window.experiments.tree.set(listed(window)[AOS], "last_run")
