@@ -62,12 +62,12 @@ def archive(run: Run, root: Path, label: str | None) -> list[Path]:
     paths = []
     started = datetime.strptime(run.started, "%Y-%m-%dT%H:%M:%SZ")
     for identifier, entry in run.entries.items():
-        # An interruption can only have cut the last experiment short.
-        whole = run.raw["complete"] or identifier != list(run.entries)[-1]
+        whole = identifier not in run.raw.get("unfinished", [] if run.raw["complete"] else run.entries)
         cases = [case.raw for case in run.cases_of(identifier)]
         part = {
             **run.raw,
             "complete": whole,
+            "unfinished": [] if whole else [identifier],
             **({"label": label} if label else {}),
             "experiments": [entry],
             "cases": cases,

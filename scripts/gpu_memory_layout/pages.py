@@ -1,6 +1,5 @@
 """plan.md and results.md."""
 
-import re
 from typing import Any
 
 import jinja2
@@ -9,28 +8,11 @@ from .charts import Chart
 from .digests import compares_bits, digest_table
 from .files import Json
 from .manifest import baseline_of
+from .markdown import Verbatim, as_markdown_text, markdown_table
 from .plot import conditions
 from .quantities import figure, format_size
 from .runs import CPU_NOTE, Run
 from .tables import claim_table, readable_table
-
-
-def as_markdown_text(value: Any) -> str:
-    """Everything that a template prints goes through this, so users' text stays text."""
-    if isinstance(value, Verbatim):
-        return value
-    one_line = re.sub(r"\s+", " ", str(value))
-    # An underscore inside a word means nothing to Markdown.
-    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", lambda match: "\\" + match[0], one_line)
-
-
-class Verbatim(str):
-    """Markdown that this package made."""
-
-
-def _table(headings: list[str], rows: list[list[str]]) -> Verbatim:
-    lines = ["| " + " | ".join(map(as_markdown_text, row)) + " |" for row in (headings, *rows)]
-    return Verbatim("\n".join([lines[0], "|" + "---|" * len(headings), *lines[1:]]))
 
 
 def _axes_words(owner: Json) -> str:
@@ -63,7 +45,7 @@ def _variant_table(entry: Json) -> Verbatim:
         ]
         for each in entry["variants"]
     ]
-    return _table(["variant", "what it does", "workload", "shader", "settings"], rows)
+    return markdown_table(["variant", "what it does", "workload", "shader", "settings"], rows)
 
 
 _TEMPLATES = jinja2.Environment(
@@ -87,8 +69,8 @@ def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: lis
     return _TEMPLATES.get_template("results.md.j2").render(
         entry=entry,
         charts=[(Verbatim(chart.file), chart.title, chart.on_cpu) for chart in charts],
-        claims=_table(*claims) if claims else None,
-        digests=_table(*digest_table(identifier, all_runs)) if compares_bits(entry) else None,
-        runs=[(run, _table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],
+        claims=markdown_table(*claims) if claims else None,
+        digests=markdown_table(*digest_table(identifier, all_runs)) if compares_bits(entry) else None,
+        runs=[(run, markdown_table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],
         cpu_note=CPU_NOTE,
     )

@@ -107,7 +107,8 @@ def conditions(cases: list[Case]) -> str:
     """The size and the cache mode."""
     sizes = sorted({float(case.params["size_bytes"]) for case in cases if "size_bytes" in case.params})
     caches = sorted({str(case.params["cache"]) for case in cases if "cache" in case.params})
-    return f"{' to '.join(map(format_size, sizes[:1] + sizes[1:][-1:]))}, {' and '.join(caches)} cache"
+    size = " to ".join(map(format_size, sizes[:1] + sizes[1:][-1:]))
+    return f"{size}{', ' * bool(size)}{' and '.join(caches)} cache"
 
 
 def _points(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:

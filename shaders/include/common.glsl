@@ -3,8 +3,8 @@
 //   DEFAULT_WORKGROUP                256, or less where the device demands it
 //   HAS_<feature>                    0 or 1, for each feature in src/case/device.h
 //   SUBGROUP_SIZE                    the real size if HAS_FIXED_SUBGROUPS, else only a lower bound
-#ifndef COMMON_GLSL
-#define COMMON_GLSL
+#ifndef GML_COMMON_GLSL
+#define GML_COMMON_GLSL
 
 #ifndef WORKGROUP
 #define WORKGROUP DEFAULT_WORKGROUP

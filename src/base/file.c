@@ -7,38 +7,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *read_stream(gml_arena *arena, FILE *file, gml_error *error) {
+void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error *error) {
     const size_t limit = GML_MAX_TEXT_FILE_MIB * GML_MIB;
-    gml_text text = {0};
-    gml_text_append(&text, "%s", "");
-    char block[16384];
-    size_t bytes = 0;
-    bool ok = true;
-    while (ok && (bytes = fread(block, 1, sizeof block, file)) > 0) {
-        if (memchr(block, 0, bytes))
-            ok = GML_FAIL(error, "it holds zero bytes, as UTF-16 does; save it as UTF-8");
-        else if (text.length + bytes > limit)
-            ok = GML_FAIL(error, "it is larger than the limit of %d MiB", GML_MAX_TEXT_FILE_MIB);
-        else
-            gml_text_append(&text, "%.*s", (int)bytes, block);
-    }
-    if (ok && ferror(file))
-        ok = GML_FAIL(error, "%s", strerror(errno));
-    size_t mark = strncmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    char *copy = ok ? gml_arena_format(arena, "%s", text.data + mark) : NULL;
-    free(text.data);
-    return copy;
-}
-
-char *gml_read_text(gml_arena *arena, const char *path, gml_error *error) {
     FILE *file = fopen(path, "rb");
     if (!file) {
         gml_error_set(error, false, "%s", strerror(errno));
         return NULL;
     }
-    char *text = read_stream(arena, file, error);
+    char *room = gml_reallocate(NULL, limit + 1); /* untouched pages cost nothing */
+    *bytes = fread(room, 1, limit + 1, file);
+    bool ok = (!ferror(file) || GML_FAIL(error, "%s", strerror(errno))) &&
+              (*bytes <= limit || GML_FAIL(error, "it is larger than the limit of %d MiB", GML_MAX_TEXT_FILE_MIB));
+    void *content = ok ? memcpy(gml_arena_allocate(arena, *bytes + 1, 1), room, *bytes) : NULL;
+    free(room);
     fclose(file);
-    return text;
+    return content;
+}
+
+char *gml_read_text(gml_arena *arena, const char *path, gml_error *error) {
+    size_t bytes = 0;
+    char *text = gml_read_file(arena, path, &bytes, error);
+    if (text && strlen(text) < bytes) {
+        gml_error_set(error, false, "it holds zero bytes, as UTF-16 does; save it as UTF-8");
+        return NULL;
+    }
+    return text && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+bool gml_make_folders(const char *path) {
+    if (gml_os_path_kind(path) != GML_PATH_MISSING)
+        return true;
+    gml_arena arena = {0};
+    const char *parent = gml_path_folder(&arena, path);
+    bool ok = strcmp(parent, path) != 0 && gml_make_folders(parent) && (gml_os_make_folder(path) || errno == EEXIST);
+    gml_arena_free(&arena);
+    return ok;
 }
 
 static bool write_directly(const char *path, const char *text, bool sync) {

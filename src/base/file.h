@@ -4,6 +4,8 @@
 
 #define GML_MAX_TEXT_FILE_MIB 16
 
+/* A zero byte follows the content. */
+void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error *error);
 /* A UTF-8 file without its byte-order mark, or NULL. The error gives the cause and leaves the name to the caller. */
 char *gml_read_text(gml_arena *arena, const char *path, gml_error *error);
 
@@ -11,6 +13,8 @@ char *gml_read_text(gml_arena *arena, const char *path, gml_error *error);
 bool gml_write_text(const char *path, const char *text, gml_error *error);
 /* Whether gml_write_text could, without touching the file. */
 bool gml_can_write(const char *path, gml_error *error);
+
+bool gml_make_folders(const char *path);
 
 bool gml_path_is_absolute(const char *path);
 const char *gml_path_name(const char *path);

@@ -24,6 +24,8 @@ typedef enum gml_path_kind { GML_PATH_MISSING, GML_PATH_FILE, GML_PATH_FOLDER, G
 gml_path_kind gml_os_path_kind(const char *path);
 const char *gml_os_real_path(gml_arena *arena, const char *path); /* the path itself if it does not exist */
 const char *gml_os_executable_path(gml_arena *arena);
+bool gml_os_make_folder(const char *path);
+uint64_t gml_os_file_bytes(const char *path);
 bool gml_os_sync_file(FILE *file);
 bool gml_os_replace_file(const char *from, const char *to);
 unsigned gml_os_process_id(void);

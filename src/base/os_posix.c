@@ -101,6 +101,13 @@ const char *gml_os_executable_path(gml_arena *arena) {
     return gml_os_real_path(arena, path);
 }
 
+bool gml_os_make_folder(const char *path) { return mkdir(path, 0777) == 0; }
+
+uint64_t gml_os_file_bytes(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) { return rename(from, to) == 0; }

@@ -1,5 +1,6 @@
 #include "base/os.h"
 
+#include <direct.h>
 #include <errno.h>
 #include <io.h>
 #include <signal.h>
@@ -67,6 +68,15 @@ const char *gml_os_executable_path(gml_arena *arena) {
     char path[4096] = "";
     GetModuleFileNameA(NULL, path, sizeof path);
     return gml_os_real_path(arena, path);
+}
+
+bool gml_os_make_folder(const char *path) { return _mkdir(path) == 0; }
+
+uint64_t gml_os_file_bytes(const char *path) {
+    WIN32_FILE_ATTRIBUTE_DATA facts;
+    return GetFileAttributesExA(path, GetFileExInfoStandard, &facts)
+               ? (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow
+               : 0;
 }
 
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }

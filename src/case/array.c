@@ -3,12 +3,6 @@
 #include "base/numbers.h"
 #include "base/random.h"
 
-size_t gml_type_bytes(gml_type type) {
-    static const size_t bytes[] = {[GML_U32] = 4, [GML_I32] = 4, [GML_F32] = 4, [GML_U8] = 1,
-                                   [GML_U16] = 2, [GML_U64] = 8, [GML_F16] = 2, [GML_F64] = 8};
-    return bytes[type];
-}
-
 void gml_make_random(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const gml_random_args args = *(const gml_random_args *)in->args;
     uint32_t seed = args.seed + (uint32_t)first;

@@ -3,14 +3,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "case/scalar.h"
 
 #include <stdint.h>
 
-#define GML_MAX_SOURCES 6
+#define GML_MAX_SOURCES 32
 #define GML_MAX_ELEMENT_BYTES 4096
-
-typedef enum gml_type { GML_U32, GML_I32, GML_F32, GML_U8, GML_U16, GML_U64, GML_F16, GML_F64 } gml_type;
-size_t gml_type_bytes(gml_type type);
 
 /* Bytes that the callee copies. A struct passed this way has no padding and no pointer, since it becomes a key. */
 typedef struct gml_bytes {

@@ -6,15 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_describe_fn describe) {
+gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_compiler compiler) {
     gml_case *c = gml_allocate(1, sizeof *c);
     c->point = point;
     c->device = device;
-    describe(c);
+    c->compiler = compiler;
     return c;
 }
 
 void gml_case_destroy(gml_case *c) {
+    if (c->reference)
+        gml_case_destroy(c->reference);
     gml_arena_free(&c->arena);
     free(c);
 }
@@ -221,4 +223,18 @@ void gml_metric(gml_case *c, const char *name, double value) {
         known->number = value;
     else
         *GML_APPEND(&c->arena, c->metrics.items, c->metrics.count) = (gml_param){name, {.number = value}};
+}
+
+const gml_shader *gml_reflect(gml_case *c, const gml_dispatch_desc *desc) {
+    return c->problem.text[0] ? NULL : c->compiler.compile(c->compiler.context, c->point, desc, &c->problem);
+}
+
+gml_case *gml_reference_case(gml_case *c, const gml_point *point) {
+    c->reference = gml_case_create(point, c->device, c->compiler);
+    return c->reference;
+}
+
+const gml_array *gml_reference_output(gml_case *c, gml_slot output) {
+    const gml_reference_args args = {(uintptr_t)c->reference->point, output.id};
+    return gml_recipe(c, &(gml_array_desc){output.bytes, GML_U8, .args = GML_BYTES(args)});
 }

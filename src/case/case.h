@@ -6,16 +6,16 @@
 #include "base/random.h"
 #include "case/array.h"
 #include "case/device.h"
+#include "case/format.h"
 #include "case/point.h"
 
-#define GML_MAX_SLOTS 12
+#define GML_MAX_SLOTS 32
 #define GML_MAX_MACROS 10
 #define GML_MAX_AFTER 4
-
-/* Every word of an output or of scratch before a run. It is a NaN as f16, f32 and f64. */
-#define GML_POISON 0x7ffb7ffdU
+#define GML_MAX_INCLUDE_DIRS 16
 
 typedef struct gml_case gml_case;
+typedef struct gml_shader gml_shader;
 typedef void (*gml_describe_fn)(gml_case *c);
 
 /* ---- What to describe ---- */
@@ -45,8 +45,17 @@ const gml_array *gml_random(gml_case *c, uint32_t seed, size_t count, uint32_t k
 
 /* ---- Resources ---- */
 
-typedef enum gml_format { GML_R32_UINT, GML_R32_FLOAT, GML_RGBA8_UNORM, GML_RGBA32_UINT, GML_RGBA32_FLOAT } gml_format;
 typedef enum gml_border { GML_BORDER_CLAMP, GML_BORDER_WRAP, GML_BORDER_ZERO } gml_border;
+
+/* Where in some bytes the engine puts the 64-bit device address of a resource, by its slot's id. */
+typedef struct gml_address {
+    uint32_t offset, resource_id;
+} gml_address;
+
+typedef struct gml_addresses {
+    gml_address *items;
+    size_t count;
+} gml_addresses;
 
 /* The shader's declaration decides how a resource is bound: storage, uniform or texel buffer; storage or sampled
    image. Its role follows from what it has: `data` (input), `expect` or a gml_inspect that checks it (output), both
@@ -63,6 +72,8 @@ typedef struct gml_resource_desc {
     gml_format format;  /* of an image or a texel buffer */
     gml_border border;  /* of a sampled image */
     bool filtered;
+    gml_addresses addresses; /* in its `data` */
+    bool ordered_integers;   /* an inspected output whose bits, like those of expected integers, never change */
 } gml_resource_desc;
 
 /* A resource, or a byte range of a buffer. */
@@ -80,6 +91,10 @@ gml_slot gml_slice(gml_slot slot, uint64_t offset, uint64_t bytes);
 
 static inline bool gml_is_output(const gml_resource_desc *resource) { return resource->expect || resource->inspected; }
 
+static inline bool gml_is_constant(const gml_resource_desc *resource) {
+    return resource->data && !resource->overwritten && !gml_is_output(resource);
+}
+
 /* ---- Steps ---- */
 
 typedef uint32_t gml_step_id; /* 1 + the step's index */
@@ -96,6 +111,21 @@ typedef struct gml_macro {
     int64_t value;
 } gml_macro;
 
+typedef struct gml_constant {
+    uint32_t id;
+    double value;
+} gml_constant;
+
+/* Marks a user's shader, which may be SPIR-V and may bind anywhere. Its slots are numbered by gml_reflect, it sees the
+   device's macros only if it includes common.glsl, and it is not trusted to stay in bounds. It outlives the case. */
+typedef struct gml_foreign_shader {
+    const char *entry;
+    uint32_t vulkan_minor; /* GLSL is compiled for Vulkan 1.this */
+    const char *include_dirs[GML_MAX_INCLUDE_DIRS];
+    gml_constant *constants;
+    size_t constant_count;
+} gml_foreign_shader;
+
 typedef struct gml_dispatch_desc {
     const char *shader;            /* default: the variant's */
     gml_slot slots[GML_MAX_SLOTS]; /* by binding, at set 0; leave a gap for one that the shader lacks */
@@ -107,6 +137,8 @@ typedef struct gml_dispatch_desc {
     bool only_these_macros;           /* for a shared piece, which the case's axes must not reach */
     uint32_t subgroup_size;           /* pins another size than the device's own */
     bool resized_by_host;             /* a host step sets its size, so recording it is part of the time */
+    const gml_foreign_shader *foreign;
+    gml_addresses addresses; /* in `push` */
     gml_order order;
 } gml_dispatch_desc;
 
@@ -133,6 +165,8 @@ typedef struct gml_transfer_desc {
 /* Labels the steps that follow. A case with several stages also reports the time of each. */
 void gml_stage(gml_case *c, const char *stage);
 gml_step_id gml_dispatch(gml_case *c, const gml_dispatch_desc *desc);
+/* Compiles a dispatch's shader now, for a workload that must know what it declares. NULL stops the case. */
+const gml_shader *gml_reflect(gml_case *c, const gml_dispatch_desc *desc);
 gml_step_id gml_transfer(gml_case *c, const gml_transfer_desc *desc);
 gml_step_id gml_copy(gml_case *c, gml_slot from, gml_slot to);
 gml_step_id gml_fill(gml_case *c, gml_slot to, uint32_t word);
@@ -142,7 +176,13 @@ void *gml_resize(gml_case *c, gml_step_id step, uint64_t threads);
 
 /* ---- Checks and work ---- */
 
-typedef enum gml_check { GML_CHECK_NONE, GML_CHECK_EXACT, GML_CHECK_TOLERANCE } gml_check;
+typedef enum gml_check {
+    GML_CHECK_NONE,
+    GML_CHECK_WRITTEN, /* too little to be reported as a check */
+    GML_CHECK_EXACT,
+    GML_CHECK_TOLERANCE,
+    GML_CHECK_BASELINE
+} gml_check;
 
 typedef struct gml_inspection {
     gml_ingredients in;
@@ -163,6 +203,16 @@ typedef struct gml_inspect_desc {
 } gml_inspect_desc;
 
 void gml_inspect(gml_case *c, const gml_inspect_desc *desc);
+
+/* Gives an empty case to describe, whose outputs can then be this one's references. It dies with `c`. */
+gml_case *gml_reference_case(gml_case *c, const gml_point *point);
+/* The bytes of one of its outputs, for an inspection. The engine runs it when it needs them. */
+const gml_array *gml_reference_output(gml_case *c, gml_slot output);
+
+typedef struct gml_reference_args {
+    uint64_t point;
+    uint64_t resource_id;
+} gml_reference_args;
 
 typedef enum gml_ceiling {
     GML_CEILING_COPY,
@@ -197,7 +247,15 @@ typedef struct gml_step {
     };
 } gml_step;
 
+typedef struct gml_compiler {
+    const gml_shader *(*compile)(void *context, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                 gml_error *error);
+    void *context;
+} gml_compiler;
+
 struct gml_case {
+    gml_compiler compiler;
+    gml_case *reference;
     const gml_point *point;
     const gml_device *device;
     gml_arena arena;
@@ -211,6 +269,6 @@ struct gml_case {
     gml_params metrics;
 };
 
-/* The point and the device must outlive the case. */
-gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_describe_fn describe);
+/* An empty one. The point and the device must outlive it. */
+gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_compiler compiler);
 void gml_case_destroy(gml_case *c);

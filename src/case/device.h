@@ -23,7 +23,22 @@
     X(SUBGROUP_SHUFFLE_RELATIVE, "relative subgroup shuffle")                                                          \
     X(SUBGROUP_CLUSTERED, "clustered subgroup operations")                                                             \
     X(SUBGROUP_QUAD, "subgroup quad operations")                                                                       \
-    X(FIXED_SUBGROUPS, "full subgroups of a known size")
+    X(FIXED_SUBGROUPS, "full subgroups of a known size")                                                               \
+    X(UNIFORM_8, "8-bit uniforms")                                                                                     \
+    X(UNIFORM_16, "16-bit uniforms")                                                                                   \
+    X(PUSH_8, "8-bit push constants")                                                                                  \
+    X(PUSH_16, "16-bit push constants")                                                                                \
+    X(FLOAT64_ATOMIC_ADD, "atomic 64-bit float addition")                                                              \
+    X(BUFFER_ADDRESS, "buffer device addresses")                                                                       \
+    X(VARIABLE_POINTERS, "variable pointers")                                                                          \
+    X(IMAGE_READ_WITHOUT_FORMAT, "image reads without a format")                                                       \
+    X(IMAGE_WRITE_WITHOUT_FORMAT, "image writes without a format")                                                     \
+    X(IMAGE_GATHER, "extended image gathers")                                                                          \
+    X(INTEGER_DOT, "integer dot products")                                                                             \
+    X(SHADER_CLOCK, "the shader clock")                                                                                \
+    X(EXPLICIT_SHARED_LAYOUT, "explicit layout of shared memory")                                                      \
+    X(COOPERATIVE_MATRIX, "cooperative matrices")                                                                      \
+    X(COOPERATIVE_MATRIX_NV, "NVIDIA's cooperative matrices")
 
 typedef enum gml_feature {
 #define GML_FEATURE_ENUMERATOR(name, words) GML_FEATURE_##name,
@@ -60,6 +75,7 @@ typedef struct gml_device {
     gml_device_type type;
     uint32_t vendor_id, device_id;
     gml_label api_version, driver;
+    uint32_t max_spirv_version; /* as in a module's header */
 
     gml_heap heaps[16];
     uint32_t heap_count;

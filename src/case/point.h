@@ -27,6 +27,10 @@ typedef struct gml_point {
     uint64_t size_bytes;
     uint32_t seed;
     bool cold;
+    /* For the workload that the manifest itself describes. */
+    const struct cJSON *entry, *variant;
+    const struct gml_point *baseline; /* NULL for a baseline, or without one */
+    const char *manifest_dir, *save_dir;
 } gml_point;
 
 bool gml_value_equals(gml_value a, gml_value b);

@@ -38,6 +38,7 @@ static const option known[] = {
     {"--clock-guard", "on|off", CHOICE, AT(clock_guard), .help = "hold and watch the clock (default: on for a GPU)"},
     {"--manifest", "FILE", TEXT, AT(manifest), .help = "use this manifest, not the built-in one"},
     {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
+    {"--save-outputs", "DIR", TEXT, AT(request.save_dir), .help = "write a custom experiment's outputs as .npy files"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
     {"--list", "", SWITCH, AT(list), .help = "list the experiments"},

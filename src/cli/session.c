@@ -22,7 +22,7 @@ typedef struct session {
 
 static gml_case *describe(const session *s, size_t index) {
     const gml_planned_case *planned = &s->run.plan->cases[index];
-    return gml_case_create(&planned->point, s->run.device, gml_workload(planned->workload));
+    return gml_engine_describe(s->engine, &planned->point, gml_workload(planned->workload));
 }
 
 static bool note_postponed(session *s) {

@@ -41,10 +41,24 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
         {"VK_EXT_subgroup_size_control", &chain->subgroup_control, TYPE(SUBGROUP_SIZE_CONTROL_FEATURES)},
         {"VK_KHR_pipeline_executable_properties", &chain->statistics,
          TYPE(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
+        {"VK_KHR_buffer_device_address", &chain->addresses, TYPE(BUFFER_DEVICE_ADDRESS_FEATURES)},
+        {"VK_KHR_uniform_buffer_standard_layout", &chain->uniform_layout,
+         TYPE(UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES)},
+        {"VK_KHR_shader_integer_dot_product", &chain->integer_dot, TYPE(SHADER_INTEGER_DOT_PRODUCT_FEATURES)},
+        {"VK_KHR_shader_clock", &chain->clock, TYPE(SHADER_CLOCK_FEATURES_KHR)},
+        {"VK_KHR_workgroup_memory_explicit_layout", &chain->shared_layout,
+         TYPE(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)},
+        {"VK_KHR_zero_initialize_workgroup_memory", &chain->zeroed_shared,
+         TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
+        {"VK_KHR_maintenance4", &chain->maintenance4, TYPE(MAINTENANCE_4_FEATURES)},
+        {"VK_NV_cooperative_matrix", &chain->matrices_nv, TYPE(COOPERATIVE_MATRIX_FEATURES_NV)},
+        {"VK_KHR_cooperative_matrix", &chain->matrices, (VkStructureType)1000506000}, /* not in Debian 12's headers */
+        {.extension = "VK_KHR_shader_non_semantic_info"},
         {.extension = "VK_KHR_portability_subset"},
     };
     chain->core.sType = TYPE(FEATURES_2);
     link_struct(&chain->core, &chain->storage16, TYPE(16BIT_STORAGE_FEATURES));
+    link_struct(&chain->core, &chain->variable_pointers, TYPE(VARIABLE_POINTERS_FEATURES));
     for (size_t i = 0; i < GML_COUNT(optional); i++) {
         if (!offers(offered, optional[i].extension))
             continue;
@@ -55,10 +69,36 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
     vkGetPhysicalDeviceFeatures2(adapter->handle, &chain->core);
     /* Only what shaders need: robust buffer access, for one, changes timings. */
     const VkPhysicalDeviceFeatures core = chain->core.features;
-    chain->core.features = (VkPhysicalDeviceFeatures){
-        .shaderFloat64 = core.shaderFloat64, .shaderInt64 = core.shaderInt64, .shaderInt16 = core.shaderInt16};
+    chain->core.features =
+        (VkPhysicalDeviceFeatures){.shaderFloat64 = core.shaderFloat64,
+                                   .shaderInt64 = core.shaderInt64,
+                                   .shaderInt16 = core.shaderInt16,
+                                   .shaderImageGatherExtended = core.shaderImageGatherExtended,
+                                   .shaderStorageImageExtendedFormats = core.shaderStorageImageExtendedFormats,
+                                   .shaderStorageImageReadWithoutFormat = core.shaderStorageImageReadWithoutFormat,
+                                   .shaderStorageImageWriteWithoutFormat = core.shaderStorageImageWriteWithoutFormat};
+    chain->addresses.bufferDeviceAddressCaptureReplay = chain->addresses.bufferDeviceAddressMultiDevice = VK_FALSE;
+    chain->matrices.cooperativeMatrixRobustBufferAccess = chain->matrices_nv.cooperativeMatrixRobustBufferAccess =
+        VK_FALSE;
+}
 
-    bool *has = adapter->facts.has;
+static void note_features(bool *has, const gml_feature_chain *chain) {
+    const VkPhysicalDeviceFeatures core = chain->core.features;
+    has[GML_FEATURE_UNIFORM_8] = chain->storage8.uniformAndStorageBuffer8BitAccess;
+    has[GML_FEATURE_UNIFORM_16] = chain->storage16.uniformAndStorageBuffer16BitAccess;
+    has[GML_FEATURE_PUSH_8] = chain->storage8.storagePushConstant8;
+    has[GML_FEATURE_PUSH_16] = chain->storage16.storagePushConstant16;
+    has[GML_FEATURE_FLOAT64_ATOMIC_ADD] = chain->atomic_float.shaderBufferFloat64AtomicAdd;
+    has[GML_FEATURE_BUFFER_ADDRESS] = chain->addresses.bufferDeviceAddress;
+    has[GML_FEATURE_VARIABLE_POINTERS] = chain->variable_pointers.variablePointers;
+    has[GML_FEATURE_IMAGE_READ_WITHOUT_FORMAT] = core.shaderStorageImageReadWithoutFormat;
+    has[GML_FEATURE_IMAGE_WRITE_WITHOUT_FORMAT] = core.shaderStorageImageWriteWithoutFormat;
+    has[GML_FEATURE_IMAGE_GATHER] = core.shaderImageGatherExtended;
+    has[GML_FEATURE_INTEGER_DOT] = chain->integer_dot.shaderIntegerDotProduct;
+    has[GML_FEATURE_SHADER_CLOCK] = chain->clock.shaderSubgroupClock;
+    has[GML_FEATURE_EXPLICIT_SHARED_LAYOUT] = chain->shared_layout.workgroupMemoryExplicitLayout;
+    has[GML_FEATURE_COOPERATIVE_MATRIX] = chain->matrices.cooperativeMatrix;
+    has[GML_FEATURE_COOPERATIVE_MATRIX_NV] = chain->matrices_nv.cooperativeMatrix;
     has[GML_FEATURE_FLOAT16] = chain->float16_int8.shaderFloat16;
     has[GML_FEATURE_FLOAT64] = core.shaderFloat64;
     has[GML_FEATURE_INT8] = chain->float16_int8.shaderInt8;
@@ -103,6 +143,8 @@ static void note_identity(gml_device *facts, const property_chain *chain) {
     static const gml_device_type types[] = {GML_OTHER, GML_INTEGRATED, GML_DISCRETE, GML_VIRTUAL, GML_CPU};
     memcpy(facts->name, core->deviceName, sizeof facts->name);
     facts->type = (size_t)core->deviceType < GML_COUNT(types) ? types[core->deviceType] : GML_OTHER;
+    static const uint32_t spirv_versions[] = {0x10000, 0x10300, 0x10500, 0x10600};
+    facts->max_spirv_version = spirv_versions[GML_MIN(VK_API_VERSION_MINOR(core->apiVersion), 3)];
     facts->vendor_id = core->vendorID;
     facts->device_id = core->deviceID;
     facts->api_version =
@@ -242,6 +284,7 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
     property_chain properties;
     query_properties(handle, offered, &properties);
     query_features(adapter, offered);
+    note_features(adapter->facts.has, &adapter->features);
     note_identity(&adapter->facts, &properties);
     note_limits(&adapter->facts, &properties);
     note_subgroups(adapter, &properties);

@@ -1,19 +1,20 @@
 /* Binds a launch's views as the shader declares them. */
 #include "gpu/internal.h"
 
-#define SETS_PER_POOL 128
+#define SETS_PER_POOL 64
 
 VkDescriptorType gml_vk_descriptor_type(gml_descriptor descriptor) {
     static const VkDescriptorType types[] = {[GML_STORAGE_BUFFER] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                              [GML_UNIFORM_BUFFER] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
                                              [GML_TEXEL_BUFFER] = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
                                              [GML_STORAGE_IMAGE] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-                                             [GML_SAMPLED_IMAGE] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER};
+                                             [GML_SAMPLED_IMAGE] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                             [GML_IMAGE_WITHOUT_SAMPLER] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE};
     return types[descriptor];
 }
 
 static bool view_suits(const gml_device *device, gml_shader_binding declared, gml_view view, gml_error *error) {
-    bool image = declared.descriptor == GML_STORAGE_IMAGE || declared.descriptor == GML_SAMPLED_IMAGE;
+    bool image = gml_is_image_descriptor(declared.descriptor);
     if (!view.buffer || image != (view.image != NULL))
         return GML_FAIL(error, "the shader declares %s at binding %u, where the workload has none",
                         image ? "an image" : "a buffer", declared.binding);
@@ -30,10 +31,12 @@ bool gml_launch_check(const gml_launch *launch, gml_error *error) {
     const gml_shader *shader = launch->kernel->shader;
     for (size_t i = 0; i < shader->binding_count; i++)
         if (!view_suits(gml_gpu_device(launch->kernel->gpu), shader->bindings[i],
-                        launch->views[shader->bindings[i].binding], error))
+                        launch->views[shader->bindings[i].slot], error))
             return false;
-    return launch->push.size <= GML_PUSH_BYTES ||
-           GML_FAIL(error, "%zu bytes of push constants are past the limit of %d", launch->push.size, GML_PUSH_BYTES);
+    uint32_t limit = gml_gpu_device(launch->kernel->gpu)->max_push_bytes;
+    return launch->push.size <= limit ||
+           GML_UNSUPPORTED(error, "%zu bytes of push constants are past the device's limit of %u", launch->push.size,
+                           limit);
 }
 
 static bool add_pool(gml_descriptors *descriptors, VkDevice device, gml_error *error) {
@@ -67,7 +70,7 @@ static bool write_binding(gml_descriptors *descriptors, VkDescriptorSet set, gml
     }
     const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .dstSet = set,
-                                        .dstBinding = declared.binding,
+                                        .dstBinding = declared.slot,
                                         .descriptorCount = 1,
                                         .descriptorType = gml_vk_descriptor_type(declared.descriptor),
                                         .pImageInfo = &image,
@@ -89,7 +92,7 @@ VkDescriptorSet gml_descriptors_write(gml_descriptors *descriptors, const gml_la
     bool ok = gml_vk_check(vkAllocateDescriptorSets(kernel->gpu->device, &info, &set), "allocate descriptors", error);
     for (size_t i = 0; ok && i < kernel->shader->binding_count; i++) {
         gml_shader_binding declared = kernel->shader->bindings[i];
-        ok = write_binding(descriptors, set, declared, launch->views[declared.binding], error);
+        ok = write_binding(descriptors, set, declared, launch->views[declared.slot], error);
     }
     return ok ? set : VK_NULL_HANDLE;
 }

@@ -28,8 +28,10 @@ static bool open_device(gml_gpu *gpu, bool with_graphics, gml_error *error) {
             VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->families[family].index,
             .queueCount = family == gpu->main_queue && second_is_sibling ? 2 : 1, .pQueuePriorities = priorities};
     }
+    VkPhysicalDeviceFeatures2 features = adapter->features.core;
+    features.features.robustBufferAccess = gpu->robust;
     const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     &adapter->features.core,
+                                     &features,
                                      .queueCreateInfoCount = gpu->used_family_count,
                                      .pQueueCreateInfos = queues,
                                      .enabledExtensionCount = adapter->features.extension_count,
@@ -45,9 +47,9 @@ static bool open_device(gml_gpu *gpu, bool with_graphics, gml_error *error) {
     return true;
 }
 
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
-    gml_adapter *adapter = &vulkan->adapters[index];
+static gml_gpu *create(gml_adapter *adapter, gml_queue main_queue, bool robust, gml_error *error) {
     gml_gpu *gpu = gml_allocate(1, sizeof *gpu);
+    gpu->robust = robust;
     gpu->adapter = adapter;
     gpu->lock = gml_monitor_create();
     gpu->main_queue = adapter->facts.has_queue[main_queue] ? main_queue : other_family(main_queue);
@@ -69,6 +71,14 @@ bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error) {
     gpu->device = VK_NULL_HANDLE;
     gpu->lost = !open_device(gpu, true, error);
     return !gpu->lost;
+}
+
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
+    return create(&vulkan->adapters[index], main_queue, false, error);
+}
+
+gml_gpu *gml_gpu_create_robust_twin(const gml_gpu *gpu, gml_error *error) {
+    return create(gpu->adapter, gpu->main_queue, true, error);
 }
 
 void gml_gpu_destroy(gml_gpu *gpu) {

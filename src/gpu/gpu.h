@@ -25,6 +25,8 @@ gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, 
 bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue);
 /* Nothing that was made from the device may still exist. A failure leaves it lost. */
 bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error);
+/* Another device object on the same hardware, with robust buffer access. */
+gml_gpu *gml_gpu_create_robust_twin(const gml_gpu *gpu, gml_error *error);
 void gml_gpu_destroy(gml_gpu *gpu);
 const gml_device *gml_gpu_device(const gml_gpu *gpu);
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
@@ -40,7 +42,8 @@ typedef struct gml_image gml_image;
 /* Running out of memory is `unsupported`. */
 gml_buffer *gml_buffer_create(gml_gpu *gpu, uint64_t bytes, gml_placement placement, gml_error *error);
 void gml_buffer_destroy(gml_buffer *buffer);
-void *gml_buffer_mapped(const gml_buffer *buffer); /* NULL for GML_DEVICE_LOCAL */
+void *gml_buffer_mapped(const gml_buffer *buffer);     /* NULL for GML_DEVICE_LOCAL */
+uint64_t gml_buffer_address(const gml_buffer *buffer); /* needs GML_FEATURE_BUFFER_ADDRESS */
 /* Call before the host reads and after it writes; they matter on memory that is not coherent. */
 void gml_buffer_invalidate(const gml_buffer *buffer);
 void gml_buffer_flush(const gml_buffer *buffer);
@@ -48,8 +51,6 @@ void gml_buffer_flush(const gml_buffer *buffer);
 /* For the main queue only. Its first use must be gml_record_image_load. */
 gml_image *gml_image_create(gml_gpu *gpu, const gml_resource_desc *desc, gml_error *error);
 void gml_image_destroy(gml_image *image);
-
-size_t gml_format_bytes(gml_format format);
 
 typedef struct gml_view {
     gml_buffer *buffer;

@@ -61,7 +61,7 @@ static bool create_instance(gml_vulkan *vulkan, bool validation, gml_error *erro
                                             .enabledValidationFeatureCount = 1,
                                             .pEnabledValidationFeatures = &synchronisation};
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "gpu-memory-layout",
-                                           .apiVersion = VK_API_VERSION_1_1};
+                                           .apiVersion = VK_API_VERSION_1_3}; /* the most that is used; 1.1 is enough */
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
                                  .ppEnabledLayerNames = &layer, .ppEnabledExtensionNames = extensions};
     if (has_instance_extension(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) { /* or MoltenVK is not listed */

@@ -18,7 +18,16 @@ typedef struct gml_feature_chain {
     VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroup_types;
     VkPhysicalDeviceSubgroupSizeControlFeatures subgroup_control;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
-    const char *extensions[16];
+    VkPhysicalDeviceVariablePointersFeatures variable_pointers;
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses;
+    VkPhysicalDeviceUniformBufferStandardLayoutFeatures uniform_layout;
+    VkPhysicalDeviceShaderIntegerDotProductFeatures integer_dot;
+    VkPhysicalDeviceShaderClockFeaturesKHR clock;
+    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;
+    VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroed_shared;
+    VkPhysicalDeviceMaintenance4Features maintenance4;
+    VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices_nv, matrices; /* the KHR struct is laid out alike */
+    const char *extensions[32];
     uint32_t extension_count;
 } gml_feature_chain;
 
@@ -54,6 +63,7 @@ struct gml_vulkan {
 struct gml_gpu {
     gml_adapter *adapter;
     VkDevice device;
+    bool robust;
     gml_queue main_queue;
     VkQueue queues[GML_QUEUE_COUNT];
     gml_queue_family families[GML_QUEUE_COUNT];
@@ -88,8 +98,6 @@ struct gml_kernel {
     gml_arena arena;
     gml_params statistics;
 };
-
-#define GML_PUSH_BYTES 128 /* what every device has */
 
 /* What the launches of one submission refer to. */
 typedef struct gml_descriptors {

@@ -11,6 +11,8 @@ static bool device_suffices(const gml_device *device, const gml_shader *shader, 
     for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
         if (shader->needs[feature] && !device->has[feature])
             return GML_UNSUPPORTED(error, "the device lacks %s", gml_feature_words(feature));
+    if (shader->words[1] > device->max_spirv_version)
+        return GML_UNSUPPORTED(error, "the device lacks SPIR-V 1.%u", (shader->words[1] >> 8) & 255);
     const uint32_t *size = shader->workgroup;
     const uint32_t *limit = device->max_workgroup;
     if (workgroup_threads(shader) > device->max_workgroup_threads || size[0] > limit[0] || size[1] > limit[1] ||
@@ -23,9 +25,8 @@ static bool device_suffices(const gml_device *device, const gml_shader *shader, 
                                gml_format_size(device->max_shared_bytes).text);
     uint32_t storage_buffers = 0;
     for (size_t i = 0; i < shader->binding_count; i++) {
-        if (shader->bindings[i].binding >= GML_MAX_SLOTS)
-            return GML_FAIL(error, "binding %u is past the last one, %d", shader->bindings[i].binding,
-                            GML_MAX_SLOTS - 1);
+        if (shader->bindings[i].slot >= GML_MAX_SLOTS)
+            return GML_FAIL(error, "the shader is past the limit of %d bindings", GML_MAX_SLOTS);
         storage_buffers += shader->bindings[i].descriptor == GML_STORAGE_BUFFER;
     }
     if (storage_buffers > device->max_storage_buffers)
@@ -39,13 +40,13 @@ static bool build_layout(gml_kernel *kernel, gml_error *error) {
     const gml_shader *shader = kernel->shader;
     VkDescriptorSetLayoutBinding bindings[GML_MAX_SLOTS];
     for (size_t i = 0; i < shader->binding_count; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){shader->bindings[i].binding,
+        bindings[i] = (VkDescriptorSetLayoutBinding){shader->bindings[i].slot,
                                                      gml_vk_descriptor_type(shader->bindings[i].descriptor), 1,
                                                      VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     const VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                  .bindingCount = (uint32_t)shader->binding_count,
                                                  .pBindings = bindings};
-    const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GML_PUSH_BYTES};
+    const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, gml_gpu_device(kernel->gpu)->max_push_bytes};
     const VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
                                                .pSetLayouts = &kernel->set_layout, .pushConstantRangeCount = 1,
                                                .pPushConstantRanges = &push};
@@ -83,7 +84,7 @@ static bool build_pipeline(gml_kernel *kernel, uint32_t subgroup_size, gml_error
                                                      ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
                                                      : 0,
                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = kernel->shader->entry},
                                         .layout = kernel->layout};
     bool fix = subgroup_size || (kernel->shader->uses_subgroups && adapter->facts.has[GML_FEATURE_FIXED_SUBGROUPS]);
     const VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,

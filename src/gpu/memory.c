@@ -2,20 +2,14 @@
 
 #include <stdlib.h>
 
-static const struct {
-    VkFormat format;
-    size_t bytes;
-} formats[] = {
-    [GML_R32_UINT] = {VK_FORMAT_R32_UINT, 4},
-    [GML_R32_FLOAT] = {VK_FORMAT_R32_SFLOAT, 4},
-    [GML_RGBA8_UNORM] = {VK_FORMAT_R8G8B8A8_UNORM, 4},
-    [GML_RGBA32_UINT] = {VK_FORMAT_R32G32B32A32_UINT, 16},
-    [GML_RGBA32_FLOAT] = {VK_FORMAT_R32G32B32A32_SFLOAT, 16},
-};
+#define VULKAN_FORMAT(name, glsl, vulkan, ...) VK_FORMAT_##vulkan,
 
-VkFormat gml_vk_format(gml_format format) { return formats[format].format; }
+VkFormat gml_vk_format(gml_format format) {
+    static const VkFormat formats[] = {GML_FORMATS(VULKAN_FORMAT)};
+    return formats[format];
+}
 
-size_t gml_format_bytes(gml_format format) { return formats[format].bytes; }
+static bool has_addresses(const gml_gpu *gpu) { return gpu->adapter->facts.has[GML_FEATURE_BUFFER_ADDRESS]; }
 
 static VkMemoryPropertyFlags type_flags(const gml_gpu *gpu, uint32_t type) {
     return gpu->adapter->memory.memoryTypes[type].propertyFlags;
@@ -28,7 +22,10 @@ static bool allocate(gml_gpu *gpu, VkMemoryRequirements needs, gml_placement pla
     for (uint32_t type = preferred; type < gpu->adapter->memory.memoryTypeCount; type++) {
         if (!(needs.memoryTypeBits & (1U << type)) || type_flags(gpu, type) != type_flags(gpu, preferred))
             continue;
-        const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, type};
+        const VkMemoryAllocateFlagsInfo addressable = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+        const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                           has_addresses(gpu) ? &addressable : NULL, needs.size, type};
         gml_label doing = gml_label_format("allocate %s of %s memory", gml_format_size(needs.size).text,
                                            gml_placement_name(placement));
         return gml_vk_check(vkAllocateMemory(gpu->device, &info, NULL, memory), doing.text, error);
@@ -43,7 +40,8 @@ static bool build_buffer(gml_buffer *buffer, uint64_t bytes, gml_placement place
         .size = bytes,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 (has_addresses(gpu) ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
         .sharingMode = gpu->used_family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = gpu->used_family_count,
         .pQueueFamilyIndices = gpu->used_families};
@@ -79,6 +77,11 @@ void gml_buffer_destroy(gml_buffer *buffer) {
 
 void *gml_buffer_mapped(const gml_buffer *buffer) { return buffer->mapped; }
 
+uint64_t gml_buffer_address(const gml_buffer *buffer) {
+    const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer->handle};
+    return vkGetBufferDeviceAddressKHR(buffer->gpu->device, &info);
+}
+
 /* The whole allocation, so no range needs rounding to nonCoherentAtomSize. A failure shows as a wrong result. */
 static void synchronise(const gml_buffer *buffer, PFN_vkFlushMappedMemoryRanges call) {
     const VkMappedMemoryRange whole = {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, buffer->memory, 0, VK_WHOLE_SIZE};
@@ -100,6 +103,9 @@ static bool image_is_supported(const gml_image *image, const gml_resource_desc *
         return GML_FAIL(error, "the extent and format of %s do not give its size", desc->name);
     VkFormatProperties abilities;
     vkGetPhysicalDeviceFormatProperties(adapter->handle, gml_vk_format(desc->format), &abilities);
+    const VkFormatFeatureFlags needed = VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+    if ((abilities.optimalTilingFeatures & needed) != needed)
+        return GML_UNSUPPORTED(error, "the device lacks images in the format %s", gml_format_about(desc->format)->name);
     if (desc->filtered && !(abilities.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
         return GML_UNSUPPORTED(error, "the device cannot filter the format of %s", desc->name);
     return true;
@@ -110,7 +116,7 @@ static bool build_sampler(gml_image *image, const gml_resource_desc *desc, gml_e
                                                  [GML_BORDER_WRAP] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
                                                  [GML_BORDER_ZERO] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
     VkFilter filter = desc->filtered ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    bool integer = desc->format == GML_R32_UINT || desc->format == GML_RGBA32_UINT;
+    bool integer = !gml_format_about(desc->format)->seen_as_floats;
     const VkSamplerCreateInfo info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                       .magFilter = filter,
                                       .minFilter = filter,

@@ -28,7 +28,7 @@ void gml_arrays_trim(gml_arrays *arrays, uint64_t max_bytes) {
     }
 }
 
-static const void *find_stored(gml_arrays *arrays, const gml_array *array) {
+const void *gml_arrays_find(gml_arrays *arrays, const gml_array *array) {
     for (size_t i = 0; i < arrays->count; i++)
         if (arrays->stored[i].key == array->key) {
             arrays->stored[i].last_use = ++arrays->clock;
@@ -37,8 +37,14 @@ static const void *find_stored(gml_arrays *arrays, const gml_array *array) {
     return NULL;
 }
 
+void gml_arrays_store(gml_arrays *arrays, const gml_array *array, void *data) {
+    arrays->stored = gml_reallocate(arrays->stored, (arrays->count + 1) * sizeof *arrays->stored);
+    arrays->stored[arrays->count++] = (stored_array){array->key, gml_array_bytes(array), ++arrays->clock, data};
+    arrays->bytes += gml_array_bytes(array);
+}
+
 static const void *whole_array(gml_arrays *arrays, const gml_array *array, gml_error *error) {
-    gml_array_reader reader = {.array = array, .stored = find_stored(arrays, array)};
+    gml_array_reader reader = {.array = array, .stored = gml_arrays_find(arrays, array)};
     if (reader.stored || !gml_arrays_gather(arrays, array->desc.args, array->desc.from, &reader.in, error))
         return reader.stored;
     uint64_t bytes = gml_array_bytes(array);
@@ -51,9 +57,7 @@ static const void *whole_array(gml_arrays *arrays, const gml_array *array, gml_e
         array->desc.make(&reader.in, 0, array->desc.count, data);
     else
         gml_array_write(&reader, 0, array->desc.count, data);
-    arrays->stored = gml_reallocate(arrays->stored, (arrays->count + 1) * sizeof *arrays->stored);
-    arrays->stored[arrays->count++] = (stored_array){array->key, bytes, ++arrays->clock, data};
-    arrays->bytes += bytes;
+    gml_arrays_store(arrays, array, data);
     return data;
 }
 
@@ -71,7 +75,7 @@ bool gml_arrays_gather(gml_arrays *arrays, gml_bytes args, const gml_array *cons
 
 bool gml_arrays_open(gml_arrays *arrays, const gml_array *array, gml_array_reader *reader, gml_error *error) {
     *reader = (gml_array_reader){.array = array};
-    reader->stored = array->desc.whole ? whole_array(arrays, array, error) : find_stored(arrays, array);
+    reader->stored = array->desc.whole ? whole_array(arrays, array, error) : gml_arrays_find(arrays, array);
     return reader->stored ||
            (!array->desc.whole && gml_arrays_gather(arrays, array->desc.args, array->desc.from, &reader->in, error));
 }

@@ -13,6 +13,11 @@ typedef struct gml_arrays {
 /* Forgets the least recently used. What the other calls returned is valid until then. */
 void gml_arrays_trim(gml_arrays *arrays, uint64_t max_bytes);
 
+/* NULL unless the whole array is stored. */
+const void *gml_arrays_find(gml_arrays *arrays, const gml_array *array);
+/* Takes over `data`, from gml_os_allocate_large, as the array's content. */
+void gml_arrays_store(gml_arrays *arrays, const gml_array *array, void *data);
+
 bool gml_arrays_gather(gml_arrays *arrays, gml_bytes args, const gml_array *const from[GML_MAX_SOURCES],
                        gml_ingredients *in, gml_error *error);
 

@@ -33,7 +33,7 @@ static gml_point ceiling_point(const gml_engine *engine, uint64_t size, bool col
 void gml_engine_rehearse_ceilings(gml_engine *engine) {
     for (gml_ceiling ceiling = 0; ceiling < GML_CEILING_NONE; ceiling++) {
         const gml_point point = ceiling_point(engine, ceiling_size(engine->device, ceiling), false);
-        gml_case *c = gml_case_create(&point, engine->device, ceiling_cases[ceiling]);
+        gml_case *c = gml_engine_describe(engine, &point, ceiling_cases[ceiling]);
         gml_engine_rehearse(engine, c);
         gml_case_destroy(c);
     }
@@ -44,7 +44,7 @@ static bool measure_rate(calibration *job, gml_describe_fn describe, uint64_t si
     gml_param passes = {"passes", {.number = (double)job->ceilings->size_bytes / (double)size}};
     gml_point point = ceiling_point(engine, size, cold);
     point.defines = (gml_params){&passes, 1};
-    gml_case *c = gml_case_create(&point, engine->device, describe);
+    gml_case *c = gml_engine_describe(engine, &point, describe);
     gml_result result = {0};
     bool brief = engine->device->type == GML_CPU || describe == describe_repeated_reads;
     gml_engine_try(engine, c, (gml_sampling){.iterations = brief ? 5 : 0}, (gml_seams){0}, &result);

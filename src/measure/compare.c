@@ -9,44 +9,6 @@
 
 #define BLOCK_BYTES (32 * GML_KIB) /* stays in a core's cache */
 
-typedef union scalar {
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    int32_t i32;
-    uint64_t u64;
-    float f32;
-    double f64;
-} scalar;
-
-static scalar scalar_at(const void *data, size_t index, gml_type type) {
-    scalar value = {.u64 = 0};
-    memcpy(&value, (const char *)data + index * gml_type_bytes(type), gml_type_bytes(type));
-    return value;
-}
-
-static bool is_real(gml_type type) { return type == GML_F16 || type == GML_F32 || type == GML_F64; }
-
-static double real_value(scalar value, gml_type type) {
-    if (type != GML_F16)
-        return type == GML_F32 ? value.f32 : value.f64;
-    int exponent = (value.u16 >> 10) & 31;
-    int fraction = value.u16 & 1023;
-    double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    return value.u16 & 0x8000 ? -magnitude : magnitude;
-}
-
-static gml_label scalar_label(scalar value, gml_type type) {
-    if (gml_type_bytes(type) >= 4 && value.u32 == GML_POISON)
-        return (gml_label){"unwritten"};
-    if (is_real(type))
-        return gml_label_format("%.9g", real_value(value, type));
-    return type == GML_I32 ? gml_label_format("%d", value.i32)
-                           : gml_label_format("%llu", (unsigned long long)value.u64);
-}
-
 /* Written so that NaN fails. */
 static inline bool is_close(double got, double want, double tolerance) {
     return fabs(got - want) <= tolerance * (fabs(want) > 1 ? fabs(want) : 1);
@@ -54,7 +16,7 @@ static inline bool is_close(double got, double want, double tolerance) {
 
 /* Gives `count` if none differs. */
 static size_t first_difference(const void *got, const void *want, size_t count, gml_type type, double tolerance) {
-    bool exact = tolerance == 0 || !is_real(type);
+    bool exact = tolerance == 0 || gml_type_kind(type) != 'f';
     size_t index = 0;
     if (exact && memcmp(got, want, count * gml_type_bytes(type)) == 0)
         return count;
@@ -63,10 +25,10 @@ static size_t first_difference(const void *got, const void *want, size_t count, 
             index++;
         return index;
     }
-    for (; index < count; index++) {
-        scalar a = scalar_at(got, index, type);
-        scalar b = scalar_at(want, index, type);
-        if (exact ? a.u64 != b.u64 : !is_close(real_value(a, type), real_value(b, type), tolerance))
+    for (size_t bytes = gml_type_bytes(type); index < count; index++) {
+        const char *a = (const char *)got + index * bytes;
+        const char *b = (const char *)want + index * bytes;
+        if (exact ? memcmp(a, b, bytes) != 0 : !is_close(gml_scalar_read(type, a), gml_scalar_read(type, b), tolerance))
             break;
     }
     return index;
@@ -79,7 +41,7 @@ typedef struct comparison {
     const char *elements;
     gml_monitor *lock; /* of what follows */
     size_t differing;  /* the first such scalar */
-    scalar got, want;
+    gml_label got, want;
 } comparison;
 
 static void compare_block(void *context, size_t first, size_t count) {
@@ -95,8 +57,9 @@ static void compare_block(void *context, size_t first, size_t count) {
     gml_monitor_lock(job->lock);
     if (position < job->differing) {
         job->differing = position;
-        job->got = scalar_at(got, index, array->desc.type);
-        job->want = scalar_at(want, index, array->desc.type);
+        size_t offset = index * gml_type_bytes(array->desc.type);
+        job->got = gml_scalar_label(array->desc.type, (const char *)got + offset);
+        job->want = gml_scalar_label(array->desc.type, (const char *)want + offset);
     }
     gml_monitor_unlock(job->lock);
 }
@@ -106,7 +69,7 @@ bool gml_compare(const gml_array_reader *expected, double tolerance, size_t firs
     comparison job = {expected, tolerance, first, elements, gml_monitor_create(), .differing = SIZE_MAX};
     gml_parallel_for(count, BLOCK_BYTES / expected->array->element_bytes, compare_block, &job);
     gml_monitor_destroy(job.lock);
-    gml_type type = expected->array->desc.type;
-    return job.differing == SIZE_MAX || GML_FAIL(error, "value %zu is %s, expected %s", job.differing,
-                                                 scalar_label(job.got, type).text, scalar_label(job.want, type).text);
+
+    return job.differing == SIZE_MAX ||
+           GML_FAIL(error, "value %zu is %s, expected %s", job.differing, job.got.text, job.want.text);
 }

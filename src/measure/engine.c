@@ -35,6 +35,8 @@ void gml_engine_destroy(gml_engine *engine) {
     if (!engine)
         return;
     gml_keeper_stop(engine->keeper);
+    gml_engine_destroy(engine->twin);
+    gml_gpu_destroy(engine->twin_gpu);
     for (size_t queue = 0; queue < GML_QUEUE_COUNT; queue++)
         for (size_t i = 0; i < engine->spare_commands[queue].count; i++)
             gml_commands_destroy(engine->spare_commands[queue].items[i]);
@@ -59,6 +61,12 @@ gml_commands *gml_engine_commands(gml_engine *engine, gml_queue queue, size_t in
     return list->items[index];
 }
 
+gml_case *gml_engine_describe(gml_engine *engine, const gml_point *point, gml_describe_fn describe) {
+    gml_case *c = gml_case_create(point, engine->device, gml_kernels_compiler(engine->kernels));
+    describe(c);
+    return c;
+}
+
 void gml_engine_foresee(gml_engine *engine, const gml_case *c) {
     for (size_t i = 0; i < c->step_count && !c->problem.text[0]; i++)
         if (c->steps[i].kind == GML_STEP_DISPATCH)
@@ -79,11 +87,9 @@ static bool phase(const gml_trial *trial, const char *name, bool ok, double *sin
 }
 
 static bool run_trial(gml_trial *trial) {
-    if (trial->c->problem.text[0]) {
-        *trial->error = trial->c->problem;
-        return false;
-    }
     double since = gml_os_now_ns();
+    if (!phase(trial, "prepare", gml_trial_prepare(trial), &since))
+        return false;
     double first_ns = 0;
     gml_batch first = {trial, 1, .samples_ns = &first_ns};
     trial->first_run = true;
@@ -119,7 +125,7 @@ void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_
     if (!ok) {
         result->status = error.unsupported ? GML_SKIPPED : GML_FAILED;
         result->reason = gml_arena_format(&result->arena, "%s", error.text);
-        result->sample_count = result->digest_count = result->stages_ns.count = 0;
+        result->sample_count = result->output_count = result->stages_ns.count = 0;
         result->clocks = (gml_clocks){0};
     }
     result->work = c->work;

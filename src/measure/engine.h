@@ -35,6 +35,8 @@ typedef struct gml_engine_desc {
 gml_engine *gml_engine_create(const gml_engine_desc *desc, gml_error *error);
 void gml_engine_destroy(gml_engine *engine);
 
+gml_case *gml_engine_describe(gml_engine *engine, const gml_point *point, gml_describe_fn describe);
+
 /* Optional: notes a case's shaders, so that they are compiled together with others, in parallel. */
 void gml_engine_foresee(gml_engine *engine, const gml_case *c);
 

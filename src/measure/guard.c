@@ -4,15 +4,17 @@
 
 #include <math.h>
 
-#define TOLERANCE 1.03
+#define CANARY_TOLERANCE 1.03
+/* At one memory clock, an H100's evictions fall into two groups that are 3% apart. Its clock steps are far larger. */
+#define EVICTION_TOLERANCE 1.06
 
 gml_clocks gml_clocks_slowest(gml_clocks a, gml_clocks b) {
     return (gml_clocks){fmax(a.canary_ns, b.canary_ns), fmax(a.eviction_ns, b.eviction_ns)};
 }
 
 bool gml_guard_accepts(const gml_guard *guard, gml_clocks clocks) {
-    return clocks.canary_ns <= TOLERANCE * guard->fastest.canary_ns &&
-           clocks.eviction_ns <= TOLERANCE * guard->fastest.eviction_ns;
+    return clocks.canary_ns <= CANARY_TOLERANCE * guard->fastest.canary_ns &&
+           clocks.eviction_ns <= EVICTION_TOLERANCE * guard->fastest.eviction_ns;
 }
 
 static double faster(double a, double b) { return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b); }

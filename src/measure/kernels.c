@@ -12,6 +12,7 @@ typedef struct entry {
     gml_shader_desc source;
     uint32_t subgroup_size;
     gml_shader shader;
+    bool has_shader;
     gml_kernel *kernel;
     gml_error error;
 } entry;
@@ -66,7 +67,8 @@ static void define_params(gml_text *text, const gml_point *point, gml_params par
         const gml_param *param = &params.items[i];
         bool overridden =
             gml_point_find(point, param->name) != &param->value || dispatch_defines(dispatch, param->name);
-        if (!gml_is_macro_name(param->name) || overridden)
+        bool is_macro = gml_is_macro_name(param->name) || (dispatch->foreign && params.items == point->defines.items);
+        if (!is_macro || overridden)
             continue;
         const char *word = param->value.text;
         gml_label number = gml_value_label(param->value);
@@ -76,11 +78,9 @@ static void define_params(gml_text *text, const gml_point *point, gml_params par
     }
 }
 
-static gml_text write_preamble(const gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
+static gml_text write_macros(const gml_point *point, const gml_dispatch_desc *dispatch) {
     gml_text text = {0};
-    gml_text_append(&text, "%s#define SUBGROUP_SIZE %u\n", kernels->device_macros.data,
-                    dispatch->subgroup_size ? dispatch->subgroup_size
-                                            : gml_device_sure_lanes(gml_gpu_device(kernels->gpu)));
+    gml_text_append(&text, "%s", "");
     for (size_t i = 0; i < GML_MAX_MACROS && dispatch->macros[i].name; i++)
         gml_text_append(&text, "#define %s %lld\n", dispatch->macros[i].name, (long long)dispatch->macros[i].value);
     if (!dispatch->only_these_macros) {
@@ -90,29 +90,77 @@ static gml_text write_preamble(const gml_kernels *kernels, const gml_point *poin
     return text;
 }
 
+static uint64_t hash_text(uint64_t key, const char *text) { return text ? gml_hash(key, text, strlen(text) + 1) : key; }
+
+static uint64_t kernel_key(const gml_point *point, const gml_dispatch_desc *dispatch, const char *macros) {
+    const gml_foreign_shader *foreign = dispatch->foreign;
+    uint64_t key = hash_text(hash_text(GML_HASH(GML_HASH_START, dispatch->subgroup_size), macros), point->shader_dir);
+    key = hash_text(key, dispatch->shader);
+    if (!foreign)
+        return key;
+    key = hash_text(GML_HASH(key, foreign->vulkan_minor), foreign->entry);
+    for (size_t i = 0; i < GML_MAX_INCLUDE_DIRS; i++)
+        key = hash_text(key, foreign->include_dirs[i]);
+    for (size_t i = 0; i < foreign->constant_count; i++)
+        key = GML_HASH(GML_HASH(key, foreign->constants[i].id), foreign->constants[i].value);
+    return key;
+}
+
+/* A copy that outlives the case. */
+static gml_shader_desc describe_source(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                       const char *macros) {
+    gml_arena *arena = &kernels->arena;
+    uint32_t lanes =
+        dispatch->subgroup_size ? dispatch->subgroup_size : gml_device_sure_lanes(gml_gpu_device(kernels->gpu));
+    gml_shader_desc source = {
+        point->shader_dir, gml_arena_format(arena, "%s", dispatch->shader),
+        .macros = gml_arena_format(arena, "%s", macros),
+        .device_macros = gml_arena_format(arena, "%s#define SUBGROUP_SIZE %u\n", kernels->device_macros.data, lanes)};
+    size_t dirs = 0;
+    if (dispatch->foreign) {
+        gml_foreign_shader *foreign = gml_arena_copy(arena, dispatch->foreign, sizeof *foreign);
+        foreign->constants = gml_arena_copy(arena, foreign->constants, foreign->constant_count * sizeof(gml_constant));
+        source.foreign = foreign;
+        for (; dirs < GML_MAX_INCLUDE_DIRS && foreign->include_dirs[dirs]; dirs++)
+            source.include_dirs[dirs] = gml_path_join(arena, point->manifest_dir, foreign->include_dirs[dirs]);
+    }
+    source.include_dirs[dirs] = gml_path_join(arena, point->shader_dir, "include");
+    source.include_dirs[dirs + 1] = kernels->builtin_includes;
+    return source;
+}
+
 static entry *find_or_add(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
-    gml_text preamble = write_preamble(kernels, point, dispatch);
-    uint64_t key = gml_hash(GML_HASH(GML_HASH_START, dispatch->subgroup_size), preamble.data, preamble.length);
-    key = gml_hash(key, point->shader_dir, strlen(point->shader_dir) + 1);
-    key = gml_hash(key, dispatch->shader, strlen(dispatch->shader));
+    gml_text macros = write_macros(point, dispatch);
+    uint64_t key = kernel_key(point, dispatch, macros.data);
     size_t index = 0;
     while (index < kernels->count && kernels->entries[index]->key != key)
         index++;
     if (index == kernels->count) {
-        gml_arena *arena = &kernels->arena;
-        entry *added = gml_arena_allocate(arena, 1, sizeof *added);
-        added->key = key;
-        added->subgroup_size = dispatch->subgroup_size;
-        added->source =
-            (gml_shader_desc){point->shader_dir,
-                              gml_arena_format(arena, "%s", dispatch->shader),
-                              {gml_path_join(arena, point->shader_dir, "include"), kernels->builtin_includes},
-                              gml_arena_format(arena, "%s", preamble.data)};
-        *GML_APPEND(arena, kernels->entries, kernels->count) = added;
+        entry added = {key, .source = describe_source(kernels, point, dispatch, macros.data),
+                       .subgroup_size = dispatch->subgroup_size};
+        *GML_APPEND(&kernels->arena, kernels->entries, kernels->count) =
+            gml_arena_copy(&kernels->arena, &added, sizeof added);
     }
-    free(preamble.data);
+    free(macros.data);
     return kernels->entries[index];
 }
+
+static bool compile_shader(entry *job) {
+    if (!job->has_shader && !job->error.text[0])
+        job->has_shader = gml_shader_compile(&job->arena, &job->source, &job->shader, &job->error);
+    return job->has_shader;
+}
+
+static const gml_shader *shader_alone(void *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                      gml_error *error) {
+    entry *found = find_or_add(kernels, point, dispatch);
+    if (compile_shader(found))
+        return &found->shader;
+    *error = found->error;
+    return NULL;
+}
+
+gml_compiler gml_kernels_compiler(gml_kernels *kernels) { return (gml_compiler){shader_alone, kernels}; }
 
 void gml_kernels_request(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
     find_or_add(kernels, point, dispatch);
@@ -122,7 +170,7 @@ static void compile_entries(void *context, size_t first, size_t count) {
     const gml_kernels *kernels = context;
     for (size_t i = first; i < first + count; i++) {
         entry *job = kernels->entries[kernels->compiled + i];
-        if (gml_shader_compile(&job->arena, &job->source, &job->shader, &job->error))
+        if (compile_shader(job))
             job->kernel = gml_kernel_create(kernels->gpu, &job->shader, job->subgroup_size, &job->error);
     }
 }

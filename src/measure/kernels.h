@@ -11,6 +11,8 @@ void gml_kernels_destroy(gml_kernels *kernels);
 /* Notes a kernel for the next gml_kernels_compile, which builds all that are noted, in parallel. */
 void gml_kernels_request(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch);
 void gml_kernels_compile(gml_kernels *kernels);
+/* Compiles GLSL at once, and leaves the pipeline for later. */
+gml_compiler gml_kernels_compiler(gml_kernels *kernels);
 /* Compiles it if need be. The cache owns the kernel. */
 const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
                                   gml_error *error);

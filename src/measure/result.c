@@ -53,6 +53,6 @@ const char *gml_status_name(gml_status status) {
 }
 
 const char *gml_check_name(gml_check check) {
-    static const char *const names[] = {"none", "exact", "tolerance"};
+    static const char *const names[] = {"none", "none", "exact", "tolerance", "baseline"};
     return names[check];
 }

@@ -13,9 +13,16 @@ typedef struct gml_dispatch_record {
     const char *shader;
     uint32_t workgroup[3], grid[3]; /* the grid is 0 where the device decides it */
     uint32_t count;
+    uint64_t spirv_hash;
     uint64_t shared_bytes;
     gml_params statistics;
 } gml_dispatch_record;
+
+typedef struct gml_output_record {
+    const char *name;
+    uint64_t digest; /* after the first run */
+    bool ordered_integers;
+} gml_output_record;
 
 typedef struct gml_result {
     gml_arena arena;
@@ -35,8 +42,8 @@ typedef struct gml_result {
     const char *memory;
     gml_dispatch_record *dispatches;
     size_t dispatch_count;
-    uint64_t *digests; /* of each output, after the first run */
-    size_t digest_count;
+    gml_output_record *outputs;
+    size_t output_count;
     bool repeatable; /* the last run gave the same bits */
     double elapsed_ns;
 } gml_result;

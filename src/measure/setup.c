@@ -1,19 +1,19 @@
 /* Gives a case its buffers, its data and its kernels. */
 #include "measure/trial.h"
 
+#include <string.h>
+
 static bool is_generated(const gml_resource_desc *desc) {
     return desc->data && desc->data->desc.make == gml_make_random;
 }
-
-static bool is_overwritten(const gml_resource_desc *desc) { return desc->overwritten || gml_is_output(desc); }
 
 static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement placement, const gml_array *content,
                  gml_view *view) {
     gml_engine *engine = trial->engine;
     bool filled = true;
     *view = (gml_view){.bytes = gml_round_up(desc->bytes, 4), .format = desc->format};
-    view->buffer =
-        gml_pool_lend(&engine->pool, view->bytes, placement, content ? content->key : 0, &filled, trial->error);
+    view->buffer = gml_pool_lend(&engine->pool, view->bytes + gml_trial_guard_bytes(trial, view->bytes), placement,
+                                 content ? content->key : 0, &filled, trial->error);
     if (!view->buffer || filled)
         return view->buffer != NULL;
     gml_array_reader reader;
@@ -23,7 +23,7 @@ static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement 
 
 static bool bind_resource(gml_trial *trial, const gml_resource_desc *desc, gml_bound_resource *bound) {
     const gml_array *uploaded = is_generated(desc) ? NULL : desc->data;
-    bool needs_pristine = uploaded && is_overwritten(desc);
+    bool needs_pristine = uploaded && !gml_is_constant(desc);
     if (!lend(trial, desc, desc->placement, needs_pristine ? NULL : uploaded, &bound->view) ||
         (needs_pristine && !lend(trial, desc, GML_DEVICE_LOCAL, uploaded, &bound->pristine)))
         return false;
@@ -41,6 +41,19 @@ gml_view gml_trial_view(const gml_trial *trial, gml_slot slot) {
     return view;
 }
 
+static uint64_t address_of(const gml_trial *trial, gml_address address) {
+    return gml_buffer_address(trial->resources[address.resource_id - 1].view.buffer);
+}
+
+static void record_addresses(const gml_trial *trial, gml_commands *commands, size_t index) {
+    const gml_addresses *addresses = &trial->c->resources[index].addresses;
+    for (size_t half = 0; half < 2 * addresses->count; half++) {
+        gml_address address = addresses->items[half / 2];
+        gml_view word = {trial->resources[index].view.buffer, address.offset + 4 * (half % 2), .bytes = 4};
+        gml_record_fill(commands, word, (uint32_t)(address_of(trial, address) >> (32 * (half % 2))));
+    }
+}
+
 static bool bind_step(gml_trial *trial, const gml_step *step, gml_launch *launch) {
     if (step->kind == GML_STEP_TRANSFER)
         trial->scope |= GML_SCOPE_TRANSFER;
@@ -50,6 +63,15 @@ static bool bind_step(gml_trial *trial, const gml_step *step, gml_launch *launch
     trial->scope |= GML_SCOPE_SHADER;
     for (size_t i = 0; i < GML_MAX_SLOTS; i++)
         launch->views[i] = gml_trial_view(trial, dispatch->slots[i]);
+    const gml_shader *shader = gml_kernel_shader(launch->kernel);
+    for (const gml_shader_binding *each = shader->bindings; each && each < shader->bindings + shader->binding_count;
+         each++)
+        if (each->descriptor == GML_STORAGE_BUFFER && !each->length_is_read)
+            launch->views[each->slot].bytes += gml_trial_guard_bytes(trial, launch->views[each->slot].bytes);
+    for (size_t i = 0; i < dispatch->addresses.count; i++) {
+        uint64_t address = address_of(trial, dispatch->addresses.items[i]);
+        memcpy((char *)dispatch->push.data + dispatch->addresses.items[i].offset, &address, sizeof address);
+    }
     launch->indirect = gml_trial_view(trial, dispatch->indirect);
     launch->push = dispatch->push;
     return gml_launch_check(launch, trial->error);
@@ -68,7 +90,7 @@ typedef enum resource_set { CONSTANT = 1, OVERWRITTEN = 2, WITHOUT_DATA = 4 } re
 static bool belongs(const gml_resource_desc *desc, unsigned sets) {
     if (!desc->data)
         return sets & WITHOUT_DATA;
-    return sets & (is_overwritten(desc) ? OVERWRITTEN : CONSTANT);
+    return sets & (gml_is_constant(desc) ? CONSTANT : OVERWRITTEN);
 }
 
 static void record_contents(const gml_trial *trial, gml_commands *commands, unsigned sets) {
@@ -87,6 +109,7 @@ static void record_contents(const gml_trial *trial, gml_commands *commands, unsi
             gml_chore_generate(chores, commands, *(const gml_random_args *)desc->data->desc.args.data, bound->view);
         else if (bound->pristine.buffer)
             gml_chore_copy(chores, commands, bound->pristine, bound->view);
+        record_addresses(trial, commands, i);
         if (bound->view.image) {
             gml_record_barrier(commands, GML_SCOPE_ALL);
             gml_record_image_load(commands, bound->view);

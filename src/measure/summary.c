@@ -61,7 +61,7 @@ void gml_trial_summarise_dispatches(const gml_trial *trial) {
         gml_dispatch_record *record = GML_APPEND(&result->arena, result->dispatches, result->dispatch_count);
         *record = (gml_dispatch_record){
             gml_arena_format(&result->arena, "%s", gml_path_shown(trial->c->steps[step].dispatch.shader)),
-            .count = count_alike(launch, launch, trial->launches + trial->c->step_count),
+            .count = count_alike(launch, launch, trial->launches + trial->c->step_count), .spirv_hash = shader->hash,
             .shared_bytes = shader->shared_bytes,
             .statistics = gml_params_copy(&result->arena, gml_kernel_statistics(launch->kernel))};
         memcpy(record->workgroup, shader->workgroup, sizeof record->workgroup);

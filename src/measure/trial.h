@@ -26,6 +26,9 @@ struct gml_engine {
     gml_guard guard;
     gml_commands *commands; /* on the main queue, for setting up and verifying */
     gml_commands_list spare_commands[GML_QUEUE_COUNT];
+    gml_gpu *twin_gpu;
+    gml_engine *twin;
+    bool guards_bounds; /* it is another engine's twin */
     bool trusts_stamps;
     uint64_t tick_step; /* the greatest common divisor of all times so far */
     uint64_t *verified; /* keys of (expectation, digest) pairs that the CPU has passed */
@@ -107,3 +110,13 @@ bool gml_trial_time_stages(gml_trial *trial);
 
 /* verify.c */
 bool gml_trial_verify(gml_trial *trial);
+/* One digest for each resource; 0 for those that are not `wanted`. */
+bool gml_trial_digest(gml_trial *trial, bool (*wanted)(const gml_resource_desc *), uint64_t *digests);
+
+/* bounds.c */
+gml_engine *gml_engine_twin(gml_engine *engine, gml_error *error);
+uint64_t gml_trial_guard_bytes(const gml_trial *trial, uint64_t bytes);
+bool gml_trial_stays_in_bounds(gml_trial *trial);
+
+/* prepare.c: what must run before a case does: its bounds check, and the case whose outputs it is compared with. */
+bool gml_trial_prepare(const gml_trial *trial);

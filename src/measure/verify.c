@@ -29,8 +29,7 @@ static bool copy_images_out(gml_trial *trial) {
     return !commands || gml_commands_run(commands, trial->error);
 }
 
-/* One for each resource; 0 for those that are not outputs. */
-static bool take_digests(gml_trial *trial, uint64_t *digests) {
+bool gml_trial_digest(gml_trial *trial, bool (*wanted)(const gml_resource_desc *), uint64_t *digests) {
     gml_engine *engine = trial->engine;
     const gml_case *c = trial->c;
     gml_view sums = {.bytes = c->resource_count * sizeof *digests};
@@ -40,7 +39,7 @@ static bool take_digests(gml_trial *trial, uint64_t *digests) {
     gml_commands_begin(engine->commands, 0);
     gml_record_fill(engine->commands, sums, 0);
     for (uint32_t i = 0; i < c->resource_count; i++) {
-        if (!gml_is_output(&c->resources[i]))
+        if (!wanted(&c->resources[i]))
             continue;
         if (trial->seams.before_verifying)
             trial->seams.before_verifying(engine->desc.gpu, c, i, trial->resources[i].view, trial->first_run);
@@ -114,11 +113,14 @@ static void note_digests(gml_trial *trial, const uint64_t *digests) {
     gml_result *result = trial->result;
     result->repeatable = true;
     for (size_t i = 0, output = 0; i < trial->c->resource_count; i++) {
-        if (!gml_is_output(&trial->c->resources[i]))
+        const gml_resource_desc *desc = &trial->c->resources[i];
+        if (!gml_is_output(desc))
             continue;
+        bool integers = desc->ordered_integers || (desc->expect && gml_type_kind(desc->expect->desc.type) != 'f');
         if (trial->first_run)
-            *GML_APPEND(&result->arena, result->digests, result->digest_count) = digests[i];
-        result->repeatable &= result->digests[output++] == digests[i];
+            *GML_APPEND(&result->arena, result->outputs, result->output_count) =
+                (gml_output_record){gml_arena_format(&result->arena, "%s", desc->name), digests[i], integers};
+        result->repeatable &= result->outputs[output++].digest == digests[i];
     }
 }
 
@@ -127,7 +129,7 @@ bool gml_trial_verify(gml_trial *trial) {
     if (!c->resource_count)
         return true;
     uint64_t *digests = gml_arena_allocate(&c->arena, c->resource_count, sizeof *digests);
-    if (!copy_images_out(trial) || !take_digests(trial, digests))
+    if (!copy_images_out(trial) || !gml_trial_digest(trial, gml_is_output, digests))
         return false;
     bool ok = true;
     for (size_t i = 0; ok && i < c->resource_count; i++)

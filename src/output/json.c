@@ -5,6 +5,7 @@
 #include "output/run.h"
 
 #include <math.h>
+#include <string.h>
 
 static void add(cJSON *object, const char *key, cJSON *value) { cJSON_AddItemToObject(object, key, value); }
 
@@ -81,9 +82,27 @@ static void add_work(cJSON *object, const gml_work_desc *work) {
     add(object, "ceiling", text_or_null(ceilings[work->ceiling]));
 }
 
+/* As text, since a double cannot hold 64 bits. */
+static cJSON *hash_json(uint64_t hash) {
+    return cJSON_CreateString(gml_label_format("%016llx", (unsigned long long)hash).text);
+}
+
+static void add_outputs(cJSON *object, const gml_result *result) {
+    cJSON *digests = cJSON_AddArrayToObject(object, "digests");
+    cJSON *outputs = cJSON_AddArrayToObject(object, "outputs");
+    for (size_t i = 0; i < result->output_count; i++) {
+        cJSON *output = cJSON_CreateObject();
+        cJSON_AddStringToObject(output, "name", result->outputs[i].name);
+        cJSON_AddBoolToObject(output, "ordered_integers", result->outputs[i].ordered_integers);
+        cJSON_AddItemToArray(outputs, output);
+        cJSON_AddItemToArray(digests, hash_json(result->outputs[i].digest));
+    }
+}
+
 static cJSON *dispatch_json(const gml_dispatch_record *dispatch) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "shader", dispatch->shader);
+    add(object, "spirv_hash", hash_json(dispatch->spirv_hash));
     add(object, "workgroup", triple_json(dispatch->workgroup));
     add(object, "grid", dispatch->grid[1] ? triple_json(dispatch->grid) : cJSON_CreateNull());
     add_count(object, "count", dispatch->count);
@@ -111,11 +130,8 @@ static cJSON *case_json(const gml_run *run, const gml_planned_experiment *planne
     cJSON *dispatches = cJSON_AddArrayToObject(object, "dispatches");
     for (size_t i = 0; i < result->dispatch_count; i++)
         cJSON_AddItemToArray(dispatches, dispatch_json(&result->dispatches[i]));
-    cJSON *digests = cJSON_AddArrayToObject(object, "digests");
-    for (size_t i = 0; i < result->digest_count; i++)
-        cJSON_AddItemToArray(
-            digests, cJSON_CreateString(gml_label_format("%016llx", (unsigned long long)result->digests[i]).text));
-    add(object, "repeatable", result->digest_count ? cJSON_CreateBool(result->repeatable) : cJSON_CreateNull());
+    add_outputs(object, result);
+    add(object, "repeatable", result->output_count ? cJSON_CreateBool(result->repeatable) : cJSON_CreateNull());
     cJSON *flags = cJSON_AddArrayToObject(object, "flags");
     for (gml_flag flag = 0; flag < GML_FLAG_COUNT; flag++)
         if (gml_result_has_flag(result, &run->ceilings, flag))
@@ -124,15 +140,22 @@ static cJSON *case_json(const gml_run *run, const gml_planned_experiment *planne
     return object;
 }
 
+static void shorten_paths(cJSON *node, bool holds_paths) {
+    static const char *const keys[] = {"shader", "file", "include_dirs"};
+    for (size_t i = 0; node->string && i < GML_COUNT(keys); i++)
+        holds_paths |= strcmp(node->string, keys[i]) == 0;
+    if (holds_paths && cJSON_IsString(node)) {
+        const char *shown = gml_path_shown(node->valuestring);
+        memmove(node->valuestring, shown, strlen(shown) + 1);
+    }
+    for (cJSON *child = node->child; child; child = child->next)
+        shorten_paths(child, holds_paths);
+}
+
 static cJSON *entry_json(const gml_experiment *experiment) {
     cJSON *entry = cJSON_Duplicate(experiment->entry, true);
-    const cJSON *variants = gml_json(entry, "variants");
-    GML_EACH (variant, variants) {
-        const char *shader = gml_json_text(variant, "shader");
-        if (shader)
-            cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)variant, "shader",
-                                                   cJSON_CreateString(gml_path_shown(shader)));
-    }
+    if (entry)
+        shorten_paths(entry, false);
     return entry;
 }
 
@@ -195,6 +218,7 @@ char *gml_run_to_json(const gml_run *run) {
     add_machine(root, run);
     add_settings(root, run);
     add_ceilings(root, &run->ceilings);
+    cJSON *unfinished = cJSON_AddArrayToObject(root, "unfinished");
     cJSON *experiments = cJSON_AddArrayToObject(root, "experiments");
     cJSON *cases = cJSON_AddArrayToObject(root, "cases");
     for (size_t e = 0; e < run->plan->experiment_count; e++) {
@@ -203,6 +227,8 @@ char *gml_run_to_json(const gml_run *run) {
         for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
             if (run->results[i].status != GML_NOT_RUN)
                 finished += (size_t)cJSON_AddItemToArray(cases, case_json(run, planned, i));
+        if (finished < planned->case_count)
+            cJSON_AddItemToArray(unfinished, cJSON_CreateString(planned->experiment->id));
         if (finished)
             cJSON_AddItemToArray(experiments, entry_json(planned->experiment));
     }

@@ -41,3 +41,5 @@ gml_label gml_axis_label(const gml_param *axis);
 /* Release with free(). */
 char *gml_run_to_json(const gml_run *run);
 void gml_run_print_tables(const gml_run *run);
+/* For each problem that several cases solve, the fastest of them. */
+void gml_run_print_winners(const gml_run *run, const gml_planned_experiment *planned);

@@ -119,9 +119,9 @@ static void set_measurements(gml_grid *grid, size_t row, const gml_run *run, con
 
 static void print_experiment(const gml_run *run, const gml_planned_experiment *planned) {
     const gml_result *results = run->results + planned->first_case;
-    size_t rows = 0;
-    while (rows < planned->case_count && results[rows].status != GML_NOT_RUN)
-        rows++;
+    size_t rows = planned->case_count;
+    while (rows && results[rows - 1].status == GML_NOT_RUN)
+        rows--;
     if (!rows)
         return;
     print_heading(run, planned);
@@ -134,6 +134,8 @@ static void print_experiment(const gml_run *run, const gml_planned_experiment *p
     for (size_t row = 0; row < rows; row++)
         set_remarks(&grid, row, &results[row], &run->ceilings);
     gml_grid_print(&grid);
+    if (planned->experiment->is_custom)
+        gml_run_print_winners(run, planned);
     if (planned->slow_points_left_out)
         printf("  --full adds the slow points.\n");
 }

@@ -29,3 +29,16 @@ bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case
            gml_axis_value(axis->string, axis, base->point.size_bytes, &wanted, &ignored) &&
            gml_value_equals(*value, wanted) && axes_agree(base, c, axis->string);
 }
+
+void gml_plan_link_baselines(gml_plan *plan) {
+    for (size_t e = 0; e < plan->experiment_count; e++) {
+        const gml_planned_experiment *planned = &plan->experiments[e];
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++) {
+            gml_planned_case *c = &plan->cases[i];
+            bool is_its_own = gml_is_baseline_of(planned->experiment, c, c);
+            for (size_t j = 0; j < planned->case_count && !is_its_own && !c->point.baseline; j++)
+                if (gml_is_baseline_of(planned->experiment, &plan->cases[planned->first_case + j], c))
+                    c->point.baseline = &plan->cases[planned->first_case + j].point;
+        }
+    }
+}

@@ -88,21 +88,26 @@ static bool parse_number(parser *p, int precedence, gml_value *value) {
     return parse(p, precedence, value) && is_number(p, *value);
 }
 
+static double ceil_div(double a, double b) { return ceil(a / b); }
+
 static bool parse_call(parser *p, const char *name, gml_value *value) {
-    bool is_log = strcmp(name, "log2") == 0;
-    bool is_division = strcmp(name, "ceil_div") == 0;
-    if (!is_log && !is_division && strcmp(name, "min") != 0 && strcmp(name, "max") != 0)
-        return GML_FAIL(p->error, "unknown function '%s'; there are ceil_div, min, max and log2", name);
+    static const struct {
+        const char *name;
+        double (*of_two)(double, double);
+    } functions[] = {{"ceil_div", ceil_div}, {"min", fmin}, {"max", fmax}, {"pow", pow}, {"log2", NULL}};
+    size_t index = 0;
+    while (index < GML_COUNT(functions) && strcmp(name, functions[index].name) != 0)
+        index++;
+    if (index == GML_COUNT(functions))
+        return GML_FAIL(p->error, "unknown function '%s'; there are ceil_div, min, max, pow and log2", name);
+    double (*of_two)(double, double) = functions[index].of_two;
     gml_value second = {0};
     if (!parse_number(p, 0, value) ||
-        (!is_log && !((accept(p, ",") || expected(p, "','")) && parse_number(p, 0, &second))))
+        (of_two && !((accept(p, ",") || expected(p, "','")) && parse_number(p, 0, &second))))
         return false;
-    if (is_division && !apply(p, OVER, value, second))
-        return false;
-    if (is_log || is_division)
-        value->number = is_log ? log2(value->number) : ceil(value->number);
-    else
-        value->number = (name[1] == 'i' ? fmin : fmax)(value->number, second.number);
+    if (of_two == ceil_div && second.number == 0)
+        return GML_FAIL(p->error, "division by zero");
+    value->number = of_two ? of_two(value->number, second.number) : log2(value->number);
     return accept(p, ")") || expected(p, "')'");
 }
 

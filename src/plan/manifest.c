@@ -132,18 +132,29 @@ static bool check_experiment(const gml_experiment *experiment, const char *const
            (check_baseline(experiment, error) || GML_FAIL(error, "baseline: %s", error->text));
 }
 
+static bool mentions(const cJSON *node, const char *name) {
+    bool found =
+        (node->string && strcmp(node->string, name) == 0) || (cJSON_IsString(node) && strstr(node->valuestring, name));
+    GML_EACH (child, node)
+        found = found || mentions(child, name);
+    return found;
+}
+
 static bool read_experiments(gml_manifest *manifest, const char *const *workloads, gml_error *error) {
     const cJSON *entries = gml_json(manifest->root, "experiments");
     GML_EACH (entry, entries) {
         const char *track = gml_json_text(entry, "track");
         const char *title = gml_json_text(entry, "title");
-        const gml_experiment experiment = {entry, gml_json_text(entry, "id"), track ? track : "", title ? title : "",
-                                           !cJSON_IsFalse(gml_json(entry, "enabled"))};
+        gml_experiment experiment = {entry, gml_json_text(entry, "id"), track ? track : "", title ? title : "",
+                                     !cJSON_IsFalse(gml_json(entry, "enabled"))};
         for (size_t i = 0; i < manifest->count; i++)
             if (gml_same_letters(manifest->experiments[i].id, experiment.id))
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
         if (!check_experiment(&experiment, workloads, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
+        experiment.is_custom =
+            strcmp(gml_variant_workload(&experiment, gml_json(entry, "variants")->child), "custom") == 0;
+        experiment.has_size = !experiment.is_custom || mentions(entry, "size_bytes");
         *GML_APPEND(&manifest->arena, manifest->experiments, manifest->count) = experiment;
     }
     return true;
@@ -159,7 +170,7 @@ bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *sch
     bool ok = manifest->root && gml_schema_check(schema, manifest->root, error) &&
               read_experiments(manifest, workloads, error);
     cJSON_Delete(schema);
-    const char *folder = gml_path_folder(&manifest->arena, path);
+    const char *folder = manifest->folder = gml_path_folder(&manifest->arena, path);
     const char *shader_dir = gml_json_text(manifest->root, "shader_dir");
     manifest->shader_dir =
         gml_os_real_path(&manifest->arena, shader_dir ? gml_path_join(&manifest->arena, folder, shader_dir) : folder);

@@ -7,12 +7,14 @@ typedef struct gml_experiment {
     const cJSON *entry;
     const char *id, *track, *title;
     bool enabled;
+    bool is_custom;
+    bool has_size; /* a custom one has only if it uses size_bytes */
 } gml_experiment;
 
 typedef struct gml_manifest {
     gml_arena arena;
     cJSON *root;
-    const char *path, *shader_dir;
+    const char *path, *folder, *shader_dir;
     gml_experiment *experiments;
     size_t count;
 } gml_manifest;

@@ -172,7 +172,8 @@ static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_
             its_turn &= !narrowed || gml_value_equals(place->value, own.value) || !gml_axis_has(narrowed, own.value);
             *place = own;
         }
-        c.point.size_bytes = (uint64_t)gml_params_find(c.point.axes, "size_bytes")->number;
+        const gml_value *size = gml_params_find(c.point.axes, "size_bytes");
+        c.point.size_bytes = size ? (uint64_t)size->number : 0;
         c.point.cold = gml_value_equals(*gml_params_find(c.point.axes, "cache"), (gml_value){.text = "cold"});
         if (its_turn && !add_case(job, sweep->variant, c))
             return false;
@@ -200,7 +201,9 @@ static bool start_variant(planning *job, const cJSON *variant, variant_sweep *sw
     sweep->variant = variant;
     sweep->start = (gml_planned_case){
         gml_json_text(variant, "name"), gml_variant_workload(job->planned->experiment, variant),
-        .point = {job->manifest->shader_dir, gml_json_text(variant, "shader"), .seed = job->request->seed}};
+        .point = {job->manifest->shader_dir, gml_json_text(variant, "shader"), .seed = job->request->seed,
+                  .entry = job->planned->experiment->entry, .variant = variant, .manifest_dir = job->manifest->folder,
+                  .save_dir = job->request->save_dir}};
     const cJSON *defines = gml_json(variant, "defines");
     gml_params *constants = &sweep->start.point.defines;
     GML_EACH (define, defines) {
@@ -220,7 +223,8 @@ static bool add_sweep(planning *job, const cJSON *sweep) {
         cache = job->limits.is_cpu ? "warm" : "cold";
     axis_set shared = {0};
     if (!add_axes(job, &shared, entry) || !add_axes(job, &shared, sweep) ||
-        !add_default_axis(job, &shared, "size_bytes", (gml_value){.number = (double)job->size}) ||
+        (job->planned->experiment->has_size &&
+         !add_default_axis(job, &shared, "size_bytes", (gml_value){.number = (double)job->size})) ||
         !add_default_axis(job, &shared, "cache", (gml_value){.text = cache}))
         return false;
     const cJSON *variants = gml_json(entry, "variants");
@@ -247,6 +251,8 @@ static bool add_experiment(planning *job, const gml_experiment *experiment) {
         return false;
     job->size =
         job->request->size_bytes ? job->request->size_bytes : GML_MIN(job->size, job->limits.largest_default_size);
+    if (job->request->size_bytes && !experiment->has_size)
+        return GML_FAIL(job->error, "--size would change nothing, since no expression uses size_bytes; try --axis");
     const cJSON *sweeps = gml_json(experiment->entry, "sweeps");
     GML_EACH (sweep, sweeps)
         if (!add_sweep(job, sweep))
@@ -287,6 +293,7 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
     for (size_t i = 0; i < manifest->count; i++)
         if (chosen[i] && !add_experiment(&job, &manifest->experiments[i]))
             return GML_FAIL(error, "%s: %s", manifest->experiments[i].id, error->text);
+    gml_plan_link_baselines(plan);
     return all_were_met("variant", job.variant_met, job.variant_hints, request->variants.count, error) &&
            all_were_met("axis", job.axis_met, job.axis_hints, request->axis_count, error);
 }

@@ -22,6 +22,7 @@ typedef struct gml_request {
     size_t axis_count;
     uint64_t size_bytes; /* 0: the manifest's */
     const char *cache;   /* NULL: the manifest's */
+    const char *save_dir;
     uint32_t seed;
     bool quick, full;
 } gml_request;
@@ -60,3 +61,5 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
 bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c);
 /* Whether `base` differs from `c` only in the baseline's variant or axis. A baseline case is its own. */
 bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case *base, const gml_planned_case *c);
+/* Points each case at its first baseline. */
+void gml_plan_link_baselines(gml_plan *plan);

@@ -1,8 +1,7 @@
-/* GLSL to SPIR-V, and what a module needs. */
+/* GLSL or a file to SPIR-V, and what a module needs. */
 #pragma once
 
-#include "base/arena.h"
-#include "case/device.h"
+#include "case/case.h"
 
 typedef enum gml_descriptor {
     GML_STORAGE_BUFFER,
@@ -10,29 +9,58 @@ typedef enum gml_descriptor {
     GML_TEXEL_BUFFER,
     GML_STORAGE_IMAGE,
     GML_SAMPLED_IMAGE,
+    GML_IMAGE_WITHOUT_SAMPLER,
     GML_DESCRIPTOR_COUNT
 } gml_descriptor;
 
+static inline bool gml_is_image_descriptor(gml_descriptor descriptor) { return descriptor >= GML_STORAGE_IMAGE; }
+
+/* A number, a vector, a matrix or an array of those. Structs are flattened, to names such as "lights[1].colour". */
+typedef struct gml_member {
+    const char *name;
+    gml_type type;
+    uint32_t *offsets; /* of each scalar; a matrix's go column by column */
+    size_t count;
+} gml_member;
+
+typedef struct gml_block {
+    gml_member *members;
+    size_t count;
+    uint32_t bytes;
+} gml_block;
+
 typedef struct gml_shader_binding {
-    uint32_t binding;
+    uint32_t slot;         /* its binding at set 0 in the words that the driver gets */
+    uint32_t set, binding; /* as declared */
+    const char *name;
     gml_descriptor descriptor;
+    bool length_is_read;
+    gml_block block;     /* of a foreign shader's uniform buffer */
+    uint32_t dimensions; /* of an image */
+    gml_format format;   /* GML_FORMAT_COUNT where none is declared */
+    char texel_kind;     /* as gml_type_kind */
 } gml_shader_binding;
 
-typedef struct gml_shader {
-    const uint32_t *words;
+/* It lists only what its entry point uses. */
+struct gml_shader {
+    uint32_t *words;
     size_t word_count;
+    uint64_t hash; /* of the words as they were compiled or read */
+    const char *entry;
     uint32_t workgroup[3];
     uint64_t shared_bytes;
     gml_shader_binding *bindings;
     size_t binding_count;
+    gml_block push;
     bool needs[GML_FEATURE_COUNT];
     bool uses_subgroups;
-} gml_shader;
+};
 
 typedef struct gml_shader_desc {
     const char *folder, *name;
-    const char *include_dirs[4]; /* searched after the including file's folder; ends with NULL */
-    const char *preamble;        /* #define lines */
+    const char *include_dirs[GML_MAX_INCLUDE_DIRS + 3]; /* searched after the including file's folder; ends with NULL */
+    const char *macros, *device_macros;                 /* #define lines */
+    const gml_foreign_shader *foreign;
 } gml_shader_desc;
 
 /* Brackets all compiling, which may then happen on several threads. */
@@ -42,7 +70,3 @@ gml_label gml_shader_compiler_version(void);
 
 /* The shader lives in the arena. Errors name files as the user wrote them, never by an absolute path. */
 bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error);
-
-/* The two halves around glslang. */
-const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml_error *error);
-bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, gml_error *error);

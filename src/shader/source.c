@@ -2,7 +2,7 @@
  * right. */
 #include "base/file.h"
 #include "base/os.h"
-#include "shader/shader.h"
+#include "shader/module.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct expansion {
     gml_arena *arena;
     const gml_shader_desc *desc;
     gml_text text;
-    bool has_version;
+    bool has_version, wants_device_macros;
     gml_error *error;
 } expansion;
 
@@ -85,9 +85,10 @@ static bool expand(expansion *job, const source_file *file) {
             gml_text_append(&job->text, "%s\n", line);
         else if (!expand_include(job, file, number, operand))
             return false;
+
         if (directive(code, "version")) {
-            gml_text_append(&job->text, "#extension GL_GOOGLE_cpp_style_line_directive : enable\n%s",
-                            job->desc->preamble);
+            gml_text_append(&job->text, "#extension GL_GOOGLE_cpp_style_line_directive : enable\n%s%s",
+                            job->wants_device_macros ? job->desc->device_macros : "", job->desc->macros);
             job->has_version = true;
         }
         /* A #line inside a branch that is off is ignored, so each branch's end states it again. */
@@ -102,12 +103,17 @@ static bool expand(expansion *job, const source_file *file) {
 }
 
 const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml_error *error) {
-    expansion job = {.arena = arena, .desc = desc, .error = error};
+    expansion job = {.arena = arena, .desc = desc, .wants_device_macros = !desc->foreign, .error = error};
     source_file file = {gml_os_real_path(arena, gml_path_join(arena, desc->folder, desc->name)),
                         gml_path_shown(desc->name), NULL};
     gml_text_append(&job.text, "%s", "");
     bool ok = expand(&job, &file) &&
               (job.has_version || GML_FAIL(error, "%s:1: the shader needs a #version line", file.name));
+    if (ok && desc->foreign && strstr(job.text.data, "#define GML_COMMON_GLSL")) {
+        job.wants_device_macros = true;
+        job.text.length = 0;
+        ok = expand(&job, &file);
+    }
     const char *source = ok ? gml_arena_format(arena, "%s", job.text.data) : NULL;
     free(job.text.data);
     return source;

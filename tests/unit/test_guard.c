@@ -47,7 +47,7 @@ TEST(a_steady_plateau_is_not_believed) {
 
 TEST(a_low_memory_clock_is_noticed_too) {
     gml_guard guard = {{50e3, 90e3}};
-    simulation gpu = {.loaded_ns = 0.5e9, .top_mhz = 1980, .memory_slowdown = 1.04};
+    simulation gpu = {.loaded_ns = 0.5e9, .top_mhz = 1980, .memory_slowdown = 1.07};
     assert_true(accepted(&guard, &gpu));
     assert_int_equal(gpu.takes, 2);
 }

@@ -1,0 +1,93 @@
+/* The device features that a module's capabilities stand for. */
+#include "shader/module.h"
+#include "shader/spirv_tools.h"
+
+#include <string.h>
+
+#define ALWAYS GML_FEATURE_COUNT
+#define NEEDS(capability, feature)                                                                                     \
+    { SpvCapability##capability, GML_FEATURE_##feature }
+
+static const struct {
+    uint32_t capability;
+    gml_feature feature;
+} known[] = {
+    {SpvCapabilityMatrix, ALWAYS},
+    {SpvCapabilityShader, ALWAYS},
+    {SpvCapabilityImageQuery, ALWAYS},
+    {SpvCapabilitySampledBuffer, ALWAYS},
+    {SpvCapabilityImageBuffer, ALWAYS},
+    {SpvCapabilitySampled1D, ALWAYS},
+    {SpvCapabilityImage1D, ALWAYS},
+    {SpvCapabilityGroupNonUniform, ALWAYS},
+    {SpvCapabilityStorageImageExtendedFormats, ALWAYS},
+    NEEDS(Float16, FLOAT16),
+    NEEDS(Float64, FLOAT64),
+    NEEDS(Int8, INT8),
+    NEEDS(Int16, INT16),
+    NEEDS(Int64, INT64),
+    NEEDS(StorageBuffer8BitAccess, STORAGE_8),
+    NEEDS(StorageBuffer16BitAccess, STORAGE_16),
+    NEEDS(UniformAndStorageBuffer8BitAccess, UNIFORM_8),
+    NEEDS(UniformAndStorageBuffer16BitAccess, UNIFORM_16),
+    NEEDS(StoragePushConstant8, PUSH_8),
+    NEEDS(StoragePushConstant16, PUSH_16),
+    NEEDS(Int64Atomics, INT64_ATOMICS),
+    NEEDS(AtomicFloat32AddEXT, FLOAT_ATOMIC_ADD),
+    NEEDS(AtomicFloat64AddEXT, FLOAT64_ATOMIC_ADD),
+    NEEDS(VulkanMemoryModel, MEMORY_MODEL),
+    NEEDS(VulkanMemoryModelDeviceScope, MEMORY_MODEL),
+    NEEDS(PhysicalStorageBufferAddresses, BUFFER_ADDRESS),
+    NEEDS(VariablePointers, VARIABLE_POINTERS),
+    NEEDS(VariablePointersStorageBuffer, VARIABLE_POINTERS),
+    NEEDS(StorageImageReadWithoutFormat, IMAGE_READ_WITHOUT_FORMAT),
+    NEEDS(StorageImageWriteWithoutFormat, IMAGE_WRITE_WITHOUT_FORMAT),
+    NEEDS(ImageGatherExtended, IMAGE_GATHER),
+    NEEDS(DotProduct, INTEGER_DOT),
+    NEEDS(DotProductInputAll, INTEGER_DOT),
+    NEEDS(DotProductInput4x8Bit, INTEGER_DOT),
+    NEEDS(DotProductInput4x8BitPacked, INTEGER_DOT),
+    NEEDS(ShaderClockKHR, SHADER_CLOCK),
+    NEEDS(WorkgroupMemoryExplicitLayoutKHR, EXPLICIT_SHARED_LAYOUT),
+    NEEDS(CooperativeMatrixNV, COOPERATIVE_MATRIX_NV),
+    {6022, GML_FEATURE_COOPERATIVE_MATRIX}, /* CooperativeMatrixKHR, which Debian 12's headers lack */
+    NEEDS(GroupNonUniformVote, SUBGROUP_VOTE),
+    NEEDS(GroupNonUniformArithmetic, SUBGROUP_ARITHMETIC),
+    NEEDS(GroupNonUniformBallot, SUBGROUP_BALLOT),
+    NEEDS(GroupNonUniformShuffle, SUBGROUP_SHUFFLE),
+    NEEDS(GroupNonUniformShuffleRelative, SUBGROUP_SHUFFLE_RELATIVE),
+    NEEDS(GroupNonUniformClustered, SUBGROUP_CLUSTERED),
+    NEEDS(GroupNonUniformQuad, SUBGROUP_QUAD),
+};
+
+/* By disassembling a module that holds nothing else. */
+static gml_label capability_name(const gml_shader *shader, const uint32_t *instruction) {
+    const uint32_t *header = shader->words;
+    const uint32_t alone[] = {header[0], header[1], 0, 1, 0, instruction[0], instruction[1]};
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text = NULL;
+    spvBinaryToText(context, alone, GML_COUNT(alone), SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
+    const char *name = text ? text->str + strlen("OpCapability ") : "?";
+    gml_label label = gml_label_format("%.*s", (int)strcspn(name, "\n"), name);
+    spvTextDestroy(text);
+    spvContextDestroy(context);
+    return label;
+}
+
+bool gml_reflect_capabilities(const gml_module *module, gml_error *error) {
+    gml_shader *shader = module->shader;
+    for (size_t i = 0; gml_opcode(module->instructions[i]) == SpvOpCapability; i++) {
+        uint32_t capability = module->instructions[i][1];
+        size_t row = 0;
+        while (row < GML_COUNT(known) && known[row].capability != capability)
+            row++;
+        if (row == GML_COUNT(known))
+            return GML_UNSUPPORTED(error, "it needs the capability %s, which this program does not enable",
+                                   capability_name(shader, module->instructions[i]).text);
+        if (known[row].feature != ALWAYS)
+            shader->needs[known[row].feature] = true;
+        shader->uses_subgroups |=
+            capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad;
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Private to this folder: the stages from a file to a reflected shader. */
+#pragma once
+
+#include "shader/shader.h"
+
+#include <spirv/unified1/spirv.h>
+
+/* With its includes and macros. */
+const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml_error *error);
+/* Reads and validates a .spv file. */
+bool gml_spirv_load(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error);
+
+/* A module's instructions, which point into the shader's words. Word 0 of one holds its opcode and length. */
+typedef struct gml_module {
+    gml_arena scratch;
+    gml_shader *shader;
+    uint32_t **instructions;
+    size_t count, first_function;
+    uint32_t **definitions; /* by id */
+    uint32_t entry;
+    bool *used; /* by id: whether the entry point reaches it */
+} gml_module;
+
+static inline SpvOp gml_opcode(const uint32_t *instruction) { return (SpvOp)(instruction[0] & SpvOpCodeMask); }
+static inline uint32_t gml_word_count(const uint32_t *instruction) { return instruction[0] >> SpvWordCountShift; }
+
+/* Finds the entry point: the one named, else "main", else the only one. Free `scratch` even after a failure. */
+bool gml_module_parse(gml_module *module, gml_shader *shader, const char *entry, gml_error *error);
+
+#define GML_WHOLE_ID UINT32_MAX
+/* A decoration's operands, or NULL; of a struct's member, or of GML_WHOLE_ID. */
+uint32_t *gml_module_decoration(const gml_module *module, uint32_t id, uint32_t member, SpvDecoration decoration);
+const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t member); /* "" if stripped */
+/* The value of an integer constant, or of one of a vector's. */
+uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component);
+/* Of a scalar type; a bool is 32 bits and a pointer 64. */
+gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
+
+bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
+bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
+/* Specialises the words too, and renumbers a foreign shader's bindings. */
+bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign, gml_error *error);

@@ -1,0 +1,109 @@
+/* The workload that a user's manifest describes: see docs/custom-shaders.md. A mistake rejects the case, with its place
+   in the manifest; since the first reason stands, functions return something harmless and carry on. */
+#pragma once
+
+#include "plan/schema.h"
+#include "shader/shader.h"
+
+#define GML_MAX_FIELDS 30 /* each may be a slot of one inspection, beside a counter */
+
+/* Where a field's elements lie: at offset + i / block * block_stride + i % block * stride, in one of the parts. */
+typedef struct gml_field_layout {
+    uint64_t offset, stride, block, block_stride;
+    uint32_t part, type, components, unused;
+} gml_field_layout;
+
+/* A plain buffer or an image is a record of one field. */
+typedef struct gml_record_layout {
+    uint64_t count;
+    uint32_t field_count, part_count;
+    gml_field_layout fields[GML_MAX_FIELDS];
+} gml_record_layout;
+
+typedef struct gml_user_buffer {
+    const char *name;
+    const cJSON *own, *shared; /* the variant's entry and the experiment's; either may be NULL */
+    gml_record_layout layout;
+    const cJSON *fields; /* NULL for a plain buffer */
+    const char *field_names[GML_MAX_FIELDS];
+    gml_slot parts[GML_MAX_FIELDS]; /* after the swaps so far; none for a uniform block */
+    gml_resource_desc shape;        /* the extent and format */
+    bool is_texels;
+} gml_user_buffer;
+
+typedef struct gml_user_case {
+    gml_case *c;
+    gml_point scope;   /* the case's point, with a pass's repeat index */
+    const char *place; /* for messages */
+    gml_user_buffer *buffers;
+    size_t buffer_count;
+} gml_user_case;
+
+/* values.c */
+void gml_user_reject(gml_user_case *user, const char *format, ...) GML_PRINTF(2);
+static inline bool gml_user_stopped(const gml_user_case *user) { return user->c->problem.text[0]; }
+/* A pass's, else the variant's, else the experiment's. `pass` may be NULL. */
+const cJSON *gml_user_setting(const gml_user_case *user, const cJSON *pass, const char *key);
+const cJSON *gml_buffer_setting(const gml_user_buffer *buffer, const char *key);
+/* A field's, else its buffer's. */
+const cJSON *gml_field_setting(const gml_user_buffer *buffer, uint32_t field, const char *key);
+/* A number, a boolean or an expression. */
+double gml_user_number(gml_user_case *user, const cJSON *value, const char *what);
+/* `fallback` if there is no value. */
+uint64_t gml_user_whole(gml_user_case *user, const cJSON *value, const char *what, uint64_t fallback, uint64_t min,
+                        uint64_t max);
+/* With each {expression} replaced by its value. */
+const char *gml_user_text(gml_user_case *user, const char *text);
+gml_user_buffer *gml_user_buffer_named(gml_user_case *user, const char *name);
+
+/* layout.c */
+static inline size_t gml_field_bytes(const gml_field_layout *field) {
+    return gml_type_bytes(field->type) * field->components;
+}
+static inline uint64_t gml_field_offset(const gml_field_layout *field, uint64_t index) {
+    return field->offset + index / field->block * field->block_stride + index % field->block * field->stride;
+}
+/* Places fields whose types and count are set, and gives each part's size. */
+void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_bytes[GML_MAX_FIELDS]);
+/* Each field as an array of its own, without padding. */
+gml_record_layout gml_plain_layout(const gml_record_layout *layout);
+const gml_array *gml_pack_part(gml_case *c, const gml_record_layout *layout, uint32_t part, uint64_t bytes,
+                               const gml_array *const *fields);
+
+/* data.c: a field's logical values; NULL without `init`. */
+const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *buffer, uint32_t field);
+
+/* npy.c */
+/* With a `count` of 0, as many as the file holds. */
+const gml_array *gml_file_values(gml_user_case *user, const char *name, const gml_field_layout *field, uint64_t count);
+bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,
+                  gml_error *error);
+
+/* buffers.c */
+void gml_describe_buffers(gml_user_case *user);
+
+/* blocks.c: the bytes of a block, from values by name or in a list. Later `sources` fill in what earlier ones lack. */
+gml_bytes gml_fill_block(gml_user_case *user, const gml_block *block, const cJSON *const sources[3], const char *key,
+                         gml_addresses *addresses);
+
+/* passes.c */
+void gml_describe_passes(gml_user_case *user);
+
+/* checks.c: `baseline` may be NULL. */
+void gml_describe_checks(gml_user_case *user, gml_user_case *baseline);
+
+/* judge.c */
+typedef struct gml_judgement {
+    gml_record_layout got, want; /* `want` has no field if there is no reference */
+    double tolerance[GML_MAX_FIELDS];
+    char names[GML_MAX_FIELDS][96];
+    uint32_t unordered;
+    uint32_t counter_type, has_counter; /* the counter follows the parts, in the slots and in the sources */
+    uint32_t reference_counter_type, reference_has_counter, unused;
+} gml_judgement;
+
+/* The arguments of both start with a gml_judgement. */
+bool gml_judge_output(const gml_inspection *inspection);
+bool gml_valid_count(const gml_inspection *inspection, uint64_t *count);
+/* A field's first `count` elements without padding, or NULL if memory is short. Release with free(). */
+void *gml_unpack_field(const gml_field_layout *field, const void *part, uint64_t count);
