@@ -56,3 +56,16 @@ def schema(name):
 def script(name, *arguments):
     command = [sys.executable, CHECKOUT / "scripts" / f"{name}.py", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=600, check=False)
+
+
+def open_and_close_window(command, display, cwd):
+    """It must appear, and end on SIGTERM without a complaint."""
+    env = environment(DISPLAY=display)
+    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^GPU memory layout"]
+    with subprocess.Popen(command, env=env, cwd=cwd, stderr=subprocess.PIPE, text=True) as gui:
+        try:
+            subprocess.run(search, env=env, check=True, timeout=120, stdout=subprocess.DEVNULL)
+        finally:
+            gui.terminate()
+        assert gui.communicate(timeout=120)[1] == ""
+    assert gui.returncode == 0

@@ -17,7 +17,7 @@ from gpu_memory_layout.gui import commands
 from gpu_memory_layout.gui.catalogue import load_catalogue
 from gpu_memory_layout.gui.job import KEPT_LINES, Job
 from gpu_memory_layout.gui.window import Window
-from product import CHECKOUT, ENTRIES, PRODUCT, environment, write_manifest
+from product import CHECKOUT, ENTRIES, PRODUCT, environment, open_and_close_window, write_manifest
 
 AOS = "06_aos_vs_soa"
 GUI = [sys.executable, CHECKOUT / "scripts" / "experiment_gui.py"]
@@ -214,6 +214,20 @@ def test_stop_and_closing_end_the_tree_and_keep_the_finished_cases(window, tmp_p
     assert 2 <= len(run["cases"]) < 5000
 
 
+def test_a_hung_executable_is_killed_and_its_finished_experiments_are_archived(tmp_path):
+    manifest = write_manifest(tmp_path, {**LONG, "id": "first", "axes": {"round": [0]}}, LONG)
+    settings = commands.Settings(binary=str(PRODUCT), device="llvmpipe", iterations="200")
+    job = Job([commands.collect(["first", "long"], settings, manifest, tmp_path)])
+    wait_for(lambda: list(tmp_path.glob("collecting-*/run.json")))
+    (hung,) = (each for each in psutil.Process().children(recursive=True) if each.cmdline()[:1] == [str(PRODUCT)])
+    hung.suspend()
+    job.stop()
+    wait_for(lambda: job.finished)
+    assert is_gone(hung)
+    (path,) = tmp_path.glob("first/runs/*/*.json")
+    assert len(json.loads(path.read_text("utf-8"))["cases"]) == len(LONG["variants"])
+
+
 def test_processes_that_ignore_the_request_to_stop_are_killed():
     deaf = "import os, signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
     # The child also leaves the group, as Ninja's compilers do.
@@ -273,13 +287,7 @@ def test_the_newest_release_build_of_any_preset_is_found(tmp_path):
 
 
 def test_the_script_opens_a_window_and_a_signal_closes_it(display, tmp_path):
-    env = environment(DISPLAY=display)
-    with subprocess.Popen([*GUI, "--root", tmp_path], env=env, stderr=subprocess.PIPE, text=True) as gui:
-        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^GPU memory layout"]
-        subprocess.run(search, env=env, check=True, timeout=300, stdout=subprocess.DEVNULL)
-        gui.terminate()
-        assert gui.communicate(timeout=300)[1] == ""
-    assert gui.returncode == 0
+    open_and_close_window(GUI, display, tmp_path)
 
 
 @pytest.mark.parametrize("lacking", ["display", "Tk"])

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from product import CHECKOUT, ENTRIES, LAVAPIPE, environment
+from product import CHECKOUT, ENTRIES, LAVAPIPE, environment, open_and_close_window
 
 AOS = "06_aos_vs_soa"
 EXECUTABLE = "gpu_memory_layout_experiments"
@@ -77,7 +77,7 @@ def test_the_archive_of_a_build_without_openmp(sources, tmp_path):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_pip_gives_the_executable_and_gml(sources, tmp_path, origin):
+def test_pip_gives_the_executable_and_gml(sources, tmp_path, display, origin):
     prefix = tmp_path / "venv"
     call(sys.executable, "-m", "venv", prefix)
     pip, gml = prefix / "bin" / "pip", prefix / "bin" / "gml"
@@ -88,6 +88,5 @@ def test_pip_gives_the_executable_and_gml(sources, tmp_path, origin):
     )
     shutil.rmtree(sources)
     run = use(prefix, [gml, "collect"], [gml, "artifacts"], [gml, "report"])
+    open_and_close_window([gml, "gui"], display, run.parents[4])
     assert AOS in call(gml, "compare", run, run, cwd=tmp_path).stdout
-    assert "usage: gml gui" in call(gml, "gui", "--help").stdout
-    call(prefix / "bin" / "python", "-c", "import gpu_memory_layout.gui.window", cwd=tmp_path)

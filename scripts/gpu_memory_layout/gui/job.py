@@ -21,7 +21,7 @@ from .commands import Command
 
 KEPT_LINES = 5000
 LONGEST_LINE = 2000
-GRACE_SECONDS = 5.0
+GRACE_SECONDS = 10.0
 # The executable and Ninja print "[3/12]", and Make "[ 25%]".
 _PROGRESS = re.compile(r"\[ *(\d{1,9})(?:/([1-9]\d{0,8})|%)\]")
 
