@@ -41,7 +41,7 @@ def files_under(folder):
 
 
 def use(prefix, collect, artifacts, report):
-    """Runs an experiment, draws it and writes the report, in an empty folder. Gives the run's file."""
+    """Runs an experiment, draws it and writes the report, in an empty folder."""
     work = prefix.parent / "my wörk"
     work.mkdir()
     installed = files_under(prefix)
@@ -59,7 +59,6 @@ def use(prefix, collect, artifacts, report):
     assert "NVIDIA H100" in page
     assert "llvmpipe" in page
     assert files_under(prefix) == installed
-    return run
 
 
 def test_the_archive_of_a_build_without_openmp(sources, tmp_path):
@@ -87,6 +86,7 @@ def test_pip_gives_the_executable_and_gml(sources, tmp_path, display, origin):
         pip, "install", "--no-compile", *(tmp_path.glob("*.whl") if origin == "wheel" else [f"git+{sources.as_uri()}"])
     )
     shutil.rmtree(sources)
-    run = use(prefix, [gml, "collect"], [gml, "artifacts"], [gml, "report"])
-    open_and_close_window([gml, "gui"], display, run.parents[4])
-    assert AOS in call(gml, "compare", run, run, cwd=tmp_path).stdout
+    use(prefix, [gml, "collect"], [gml, "artifacts"], [gml, "report"])
+    open_and_close_window([gml, "gui"], display, tmp_path)
+    bundled = min(prefix.glob(f"**/experiments/{AOS}/runs/nvidia-h100*/*.json"))
+    assert AOS in call(gml, "compare", bundled, bundled, cwd=tmp_path).stdout
