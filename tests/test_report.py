@@ -114,12 +114,23 @@ def test_a_stored_chart_is_reused_only_while_it_is_up_to_date(tmp_path, monkeypa
 def test_a_run_can_name_only_shaders_inside_the_shader_folder(tmp_path):
     folder = tmp_path / "shaders"
     folder.mkdir()
-    files = {"a.comp": '#include "b.glsl"\n', "b.glsl": '#include "a.comp"\n', "notes.txt": "", "../outside.comp": ""}
+    files = {
+        "a.comp": '#include "b.glsl"\n',
+        "my/b.glsl": '#include "../a.comp"\n',
+        "notes.txt": "",
+        "../outside.comp": "",
+    }
     for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
     named = [{"shader": name} for name in ("a.comp", "notes.txt", "../outside.comp", str(tmp_path / "outside.comp"))]
-    found = sources_of(ENTRY, [run_of([case("old", 1, 1, dispatches=named)])], [folder])
-    assert found == {"a.comp": files["a.comp"], "b.glsl": files["b.glsl"], "notes.txt": None, "outside.comp": None}
+    found = sources_of({**ENTRY, "include_dirs": ["my"]}, [run_of([case("old", 1, 1, dispatches=named)])], [folder])
+    assert found == {
+        "a.comp": files["a.comp"],
+        "my/b.glsl": files["my/b.glsl"],
+        "notes.txt": None,
+        "outside.comp": None,
+    }
 
 
 class Page(HTMLParser):
@@ -175,7 +186,7 @@ def test_the_bundled_runs_alone_give_every_experiment_offline(atlas):
         text = atlas.texts[f"experiment-{name}"]
         assert entry["question"] in text
         assert "#version" in text
-        assert "is not in the shader folders" not in text
+        assert "is not shown" not in text
         assert len(atlas.images(name)) >= len(entry["charts"])
     assert not {tag for _, tag, _ in atlas.elements} & {"script", "link", "iframe"}
     assert all(each["src"].startswith("data:") for _, _, each in atlas.elements if "src" in each)

@@ -130,10 +130,10 @@ def _extremes(plot: Plot, best_first: bool) -> str:
         return any(case.has_warning for case in (spot.point.case, *spot.baselines[: bool(compared)]))
 
     title, grounds = describe(plot, spots, best_first)
-    if not any(map(is_doubtful, grounds)):
+    if not any(map(is_doubtful, grounds or spots)):
         return title
     trusted = [spot for spot in spots if not is_doubtful(spot)]
-    if 2 * len(trusted) > len(spots):
+    if grounds and 2 * len(trusted) > len(spots):
         other_title, grounds = describe(plot, trusted, best_first)
         if grounds:
             return other_title + ", warnings aside"

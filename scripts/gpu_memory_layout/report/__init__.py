@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
     # A user's own experiments come first.
     stored = known_entries({**built_in, **listed}, root, None)
     entries = sorted(stored.values(), key=lambda entry: entry["id"] in built_in)
-    own_shaders = [shader_folder(options.manifest), SHADERS]
+    own_shaders = [shader_folder(options.manifest), options.manifest.parent, SHADERS]
     with ProcessPoolExecutor() as pool:
         jobs = [
             pool.submit(build_section, entry, roots, own_shaders if entry["id"] in listed else [SHADERS])

@@ -22,7 +22,11 @@ def _find(name: str, places: list[Path], folders: list[Path]) -> tuple[str, Path
 def sources_of(entry: Json, runs: list[Run], folders: list[Path]) -> dict[str, str | None]:
     """By name, shaders before their includes. None stands for a file that cannot be shown."""
     folders = [folder.resolve() for folder in folders]
-    names = [variant["shader"] for variant in entry["variants"] if "shader" in variant]
+    owners = [entry, *entry["variants"], *entry.get("passes", [])]
+    owners += [each for variant in entry["variants"] for each in variant.get("passes", [])]
+    includes = [folder / name for owner in owners for name in owner.get("include_dirs", []) for folder in folders]
+    includes += [folder / "include" for folder in folders]
+    names = [owner["shader"] for owner in owners if "shader" in owner]
     cases = (case for run in runs for case in run.cases_of(entry["id"]))
     names += [str(dispatch["shader"]) for case in cases for dispatch in case.raw.get("dispatches", [])]
     waiting = [(name, folders) for name in dict.fromkeys(names)]
@@ -34,6 +38,6 @@ def sources_of(entry: Json, runs: list[Run], folders: list[Path]) -> dict[str, s
             sources.setdefault(Path(name).name, None)
         elif found[0] not in sources:
             text = sources[found[0]] = found[1].read_text("utf-8-sig", "replace")
-            nearby = [found[1].parent, *(folder / "include" for folder in folders), *folders]
+            nearby = [found[1].parent, *includes, *folders]
             waiting += [(each, nearby) for each in re.findall(r'^\s*#\s*include\s*["<]([^">\n]+)', text, re.MULTILINE)]
     return sources
