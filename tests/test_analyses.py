@@ -76,6 +76,11 @@ def test_a_title_admits_a_warning_that_it_cannot_avoid():
     assert finding(plot_of(compared(0.5, 1), "speedup", analysis="crossover")) == "new never beats old"
 
 
+def test_a_warning_casts_no_doubt_on_what_is_not_a_time():
+    cases = [case("old", 1, 9, metrics={"error": 1}), case("new", 1, 9, metrics={"error": 3}, flags=["noisy"])]
+    assert finding(plot_of(cases, "error")) == "Error: from 1 (old) to 3 (new), both at n = 1"
+
+
 def test_a_title_gives_only_a_speedup_that_the_chart_shows():
     assert finding(plot_of(compared(2, 4), "gb_per_s", only={"variant": "new"})) == (
         "new: from 40.0 GB/s (n = 2) to 20.0 GB/s (n = 1)"

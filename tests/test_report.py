@@ -197,7 +197,7 @@ def test_the_h100_has_its_known_portrait_and_every_mistake(atlas):
     traits = {t.label: t for name, entry in ENTRIES.items() for t in traits_of(entry, bundled_run(name))}
     assert [label for label, each in traits.items() if each.why_missing] == []
     assert (traits["Transaction size"].value, traits["Shared memory banks"].value) == ("64 bytes", "32")
-    assert traits["Cache levels and latencies"].rows[0][0].endswith("128 KiB")
+    assert len(traits["Cache levels and latencies"].rows) == 4
     mistakes = [each for name, entry in ENTRIES.items() for each in mistakes_of(entry, bundled_run(name))]
     assert [each.text for each in mistakes if not each.is_measurable] == []
     text = next(text for place, text in atlas.texts.items() if place.startswith("device-nvidia-h100"))

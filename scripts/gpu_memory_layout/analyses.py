@@ -42,7 +42,7 @@ def _spots(plot: Plot) -> list[Spot]:
 
 def _trusted(spots: list[Spot]) -> list[Spot]:
     """A case with a warning makes no headline while there are others."""
-    trusted = [spot for spot in spots if not spot.point.case.has_warning]
+    trusted = [spot for spot in spots if not spot.point.has_warning]
     return trusted if len(trusted) > 1 else spots
 
 
@@ -55,6 +55,10 @@ def _place(plot: Plot, spot: Spot) -> list[str]:
 
 def _bracketed(parts: list[str]) -> str:
     return f" ({', '.join(parts)})" if parts else ""
+
+
+def _name(series: Series) -> str:
+    return f"{series.variant} ({series.axes})" if series.variant and series.axes else series.name
 
 
 def _shows_speedup(plot: Plot, spot: Spot, plotted: dict[int, float]) -> bool:
@@ -127,7 +131,7 @@ def _extremes(plot: Plot, best_first: bool) -> str:
     describe, spots = (_comparison, compared) if compared else (_range, spots)
 
     def is_doubtful(spot: Spot) -> bool:
-        return any(case.has_warning for case in (spot.point.case, *spot.baselines[: bool(compared)]))
+        return spot.point.has_warning or any(case.has_warning for case in spot.baselines[: bool(compared)])
 
     title, grounds = describe(plot, spots, best_first)
     if not any(map(is_doubtful, grounds or spots)):
@@ -185,9 +189,9 @@ def plateau(plot: Plot) -> str:
 
         start = _holds_from(series.points, is_level)
         if start and start.x is not None and start is not series.points[-1]:
-            clauses.append(f"{series.name} at {plot.y.format(level)} from {plot.format_x(start.x)}")
+            clauses.append(f"{_name(series)} at {plot.y.format(level)} from {plot.format_x(start.x)}")
         elif len(series.points) > 1:
-            others.append(f"not {series.name}")
+            others.append(f"not {_name(series)}")
     where = f" ({plot.panels[0].title})" if plot.panels[0].title else ""
     return f"Level within 10%{where}: {_join(clauses + others)}" if clauses else best(plot)
 
@@ -240,14 +244,15 @@ def _verdict(plot: Plot, points: list[Point]) -> str:
 
 
 def crossover(plot: Plot) -> str:
-    verdicts: dict[str, list[str]] = {}
+    panels_by_verdict: dict[str, dict[str, list[str]]] = {}
     for panel, series in _lines(plot):
         if points := [point for point in series.points if point.case.speedup and not point.case.is_baseline]:
-            where = _bracketed([panel.title] if panel.title else [])
-            verdicts.setdefault(series.name, []).append(_verdict(plot, points) + where)
+            titles = panels_by_verdict.setdefault(_name(series), {}).setdefault(_verdict(plot, points), [])
+            titles += filter(None, [panel.title])
     alike: dict[str, list[str]] = {}
-    for name, each in verdicts.items():
-        alike.setdefault(", ".join(each), []).append(name)
+    for name, verdicts in panels_by_verdict.items():
+        words = ", ".join(verdict + _bracketed(titles) for verdict, titles in verdicts.items())
+        alike.setdefault(words, []).append(name)
     sentences = []
     for verdict, names in alike.items():
         subject, verb = " and ".join(names), f"beat{'s' * (len(names) == 1)} {plot.baseline_words}"

@@ -145,7 +145,7 @@ class Painter:
         points = [point for point in series.points if point.x is not None]
         if not points:
             style["linewidth"] += 0.7  # it has no markers to be found by
-            warning = " (has a warning)" * series.points[0].case.has_warning
+            warning = " (has a warning)" * series.points[0].has_warning
             self.legend[self.label(series) + warning] = axes.axhline(series.points[0].y.value, **style)
             return
         places = [position(point.x) for point in points if point.x is not None]
@@ -153,7 +153,7 @@ class Painter:
         style["marker"] = MARKERS[(PALETTE.index(colour) + pattern) % len(MARKERS)]
         self.legend[self.label(series)] = axes.plot(places, heights, **style)[0]
         axes.errorbar(places, heights, yerr=_margins(points), fmt="none", ecolor=colour, elinewidth=1, capsize=2)
-        if warned := [(x, point.y.value) for x, point in zip(places, points, strict=True) if point.case.has_warning]:
+        if warned := [(x, point.y.value) for x, point in zip(places, points, strict=True) if point.has_warning]:
             hollow: dict[str, Any] = {"linestyle": "none", "markerfacecolor": "white"}
             axes.plot(*zip(*warned, strict=True), **{**style, **hollow}, zorder=2.2)
             self.notes["hollow: has a warning"] = Line2D([], [], color=GREY, marker="o", **hollow)
@@ -224,10 +224,10 @@ class Painter:
                 axes.barh(
                     row, point.y.value, height=0.7, color=self.look(series, point)[0], hatch=hatch, edgecolor="white"
                 )
-            if point.case.has_warning:
+            if point.has_warning:
                 self.notes["† has a warning"] = Line2D([], [], linestyle="none")
             axes.annotate(
-                self.plot.y.format(point.y.value) + " †" * point.case.has_warning,
+                self.plot.y.format(point.y.value) + " †" * point.has_warning,
                 (end, row),
                 xytext=(5, 0),
                 textcoords="offset points",

@@ -15,7 +15,8 @@ from PIL import Image, PngImagePlugin
 
 from .drawing import GREY, Painter, shortened
 from .plot import Plot, conditions
-from .runs import CPU_NOTE, Run
+from .quantities import format_value, quantity
+from .runs import CPU_NOTE, Case, Run
 
 DPI = 100
 SMALL_POINTS = 9
@@ -53,12 +54,18 @@ def _wrap(text: str, font: FontProperties, inches: float) -> str:
     return textwrap.fill(text, letters)
 
 
+def _fixed_axes(plot: Plot, cases: list[Case]) -> list[str]:
+    """Where the chart's filter leaves an axis one value, nothing else in the picture tells it."""
+    names = [name for name in plot.chart.get("only", {}) if name not in ("size_bytes", "cache")]
+    values = {name: {case.params[name] for case in cases if name in case.params} for name in names}
+    return [f"{quantity(name).label} = {format_value(name, *one)}" for name, one in values.items() if len(one) == 1]
+
+
 def _device_line(plot: Plot, run: Run) -> str:
     cases = [point.case for series in plot.all_series() if series.run is run for point in series.points]
     caveats = f" ({', '.join(run.caveats)} run)" if run.caveats else ""
-    return f"{plot.tag(run)} {run.device}: {conditions(cases)}{caveats}".strip() + (
-        f". {CPU_NOTE}" if run.on_cpu else ""
-    )
+    words = ", ".join([*_fixed_axes(plot, cases), conditions(cases)])
+    return f"{plot.tag(run)} {run.device}: {words}{caveats}".strip() + (f". {CPU_NOTE}" if run.on_cpu else "")
 
 
 def _draw_panels(painter: Painter) -> Figure:

@@ -18,6 +18,7 @@ class Point:
     x: Value | None  # None for a case that lacks the axis, which then holds for all of it
     y: Estimate
     case: Case
+    has_warning: bool = False  # warnings are about times, so an error or a count has none
 
 
 @dataclass
@@ -116,7 +117,8 @@ def _points(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:
     for case in cases:
         height, derived = y.of(case), x.of(case)
         if height and case.time:
-            points.append(Point(derived.value if derived else case.get(x.name), height, case))
+            warned = y.is_speed and case.has_warning
+            points.append(Point(derived.value if derived else case.get(x.name), height, case, warned))
     return points
 
 
