@@ -66,8 +66,10 @@ const gml_array *gml_repeated(gml_case *c, const gml_array *words, size_t count)
 
 void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
     uint32_t wide = GML_WIDE_WORKGROUP(c->device->max_workgroup_threads, gml_device_default_workgroup(c->device));
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", wide, 1, 4096);
-    uint32_t vectors = gml_param_or(c, "VECTORS", GML_READ_VECTORS, 1, MAX_VECTORS);
+    /* From a cache, the shape that suits the memory is bound by its workgroups' sums instead. */
+    bool cached = passes > 1;
+    uint32_t workgroup = gml_param_or(c, "WORKGROUP", cached ? gml_device_default_workgroup(c->device) : wide, 1, 4096);
+    uint32_t vectors = gml_param_or(c, "VECTORS", cached ? 2 * GML_READ_VECTORS : GML_READ_VECTORS, 1, MAX_VECTORS);
     tiling shape = {.seed = gml_seed(c, 0), .count = gml_count(c, 4), .tile_words = 4 * vectors * workgroup};
     uint32_t tiles = (uint32_t)gml_ceil_div(shape.count, shape.tile_words);
     uint64_t window_tiles = gml_ceil_div(window_bytes, 4ULL * shape.tile_words);
@@ -77,11 +79,12 @@ void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
     gml_slot in = gml_input(c, gml_random(c, shape.seed, shape.count, GML_RANDOM_BITS));
     /* The sums are stored tile by tile, whatever order the passes ran in. */
     gml_slot out = gml_output(c, gml_repeated(c, sums, (size_t)tiles * passes));
-    gml_dispatch(c, &(gml_dispatch_desc){shader_or(c, "engine/read.comp"),
-                                         {in, out},
-                                         .groups = {(uint64_t)tiles * passes},
-                                         .push = GML_BYTES(push),
-                                         .macros = {{"VECTORS", vectors}, {"REPLAY", passes > 1}}});
+    gml_dispatch(c,
+                 &(gml_dispatch_desc){shader_or(c, "engine/read.comp"),
+                                      {in, out},
+                                      .groups = {(uint64_t)tiles * passes},
+                                      .push = GML_BYTES(push),
+                                      .macros = {{"VECTORS", vectors}, {"REPLAY", cached}, {"WORKGROUP", workgroup}}});
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * shape.count * passes,
                                  .items = (uint64_t)shape.count * passes,
                                  .working_set_bytes = 4ULL * shape.count,

@@ -28,7 +28,7 @@ static size_t samples_still_wanted(const gml_trial *trial, double run_ns, double
     if (precise || spent_ns >= BUDGET_NS)
         return 0;
     size_t affordable = (size_t)ceil((BUDGET_NS - spent_ns) / run_ns);
-    return GML_MIN(GML_MIN(2 * have, affordable), MOST - have);
+    return GML_MIN(GML_MIN(3 * have, affordable), MOST - have);
 }
 
 static bool carry_on(gml_trial *trial) { return !gml_os_interrupted() || GML_FAIL(trial->error, GML_INTERRUPTED); }

@@ -24,7 +24,7 @@ typedef struct records {
 
 typedef struct ranked {
     const records *of; /* qsort passes no context */
-    uint64_t index;
+    uint32_t index, key;
 } ranked;
 
 static const char *element(const records *all, uint32_t field, uint64_t index) {
@@ -37,6 +37,8 @@ static int compare_records(const void *left, const void *right) {
     const ranked *a = left;
     const ranked *b = right;
     const gml_record_layout *layout = a->of->layout;
+    if (a->key != b->key)
+        return a->key > b->key ? 1 : -1;
     for (uint32_t turn = 0; turn < 2 * layout->field_count; turn++) {
         uint32_t f = turn % layout->field_count;
         const gml_field_layout *field = &layout->fields[f];
@@ -56,13 +58,51 @@ static int compare_records(const void *left, const void *right) {
     return 0;
 }
 
+/* Decides most comparisons without touching the records: a hash of the integer fields, else the first float's rank. */
+static uint32_t sort_key(const records *all, uint64_t index) {
+    const gml_record_layout *layout = all->layout;
+    uint64_t hash = GML_HASH_START;
+    for (uint32_t f = 0; f < layout->field_count; f++)
+        if (gml_type_kind(layout->fields[f].type) != 'f')
+            hash = gml_hash(hash, element(all, f, index), gml_field_bytes(&layout->fields[f]));
+    if (hash != GML_HASH_START)
+        return gml_mix((uint32_t)hash);
+    double value = gml_scalar_read(layout->fields[0].type, element(all, 0, index)) + 0.0; /* which turns -0 into 0 */
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint32_t)((value < 0 ? ~bits : bits | 1ULL << 63) >> 32);
+}
+
+enum { BUCKET_BITS = 16, BUCKETS = 1 << BUCKET_BITS };
+
+typedef struct bucketing {
+    ranked *order;
+    const uint32_t *ends;
+} bucketing;
+
+static void sort_buckets(void *context, size_t first, size_t count) {
+    const bucketing *job = context;
+    for (size_t bucket = first; bucket < first + count; bucket++) {
+        uint32_t start = bucket ? job->ends[bucket - 1] : 0;
+        qsort(job->order + start, job->ends[bucket] - start, sizeof *job->order, compare_records);
+    }
+}
+
 static bool sort_records(records *all, uint64_t count, gml_error *error) {
     all->order = gml_os_allocate_large(count * sizeof *all->order);
     if (!all->order)
         return GML_UNSUPPORTED(error, "the host has no memory to sort an unordered output");
-    for (uint64_t i = 0; i < count; i++)
-        all->order[i] = (ranked){all, i};
-    qsort(all->order, count, sizeof *all->order, compare_records);
+    uint32_t *cursors = gml_allocate(BUCKETS + 1, sizeof *cursors);
+    for (uint32_t i = 0; i < count; i++)
+        cursors[(sort_key(all, i) >> (32 - BUCKET_BITS)) + 1]++;
+    for (size_t bucket = 1; bucket < BUCKETS; bucket++)
+        cursors[bucket] += cursors[bucket - 1];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t key = sort_key(all, i);
+        all->order[cursors[key >> (32 - BUCKET_BITS)]++] = (ranked){all, i, key};
+    }
+    gml_parallel_for(BUCKETS, 64, sort_buckets, &(bucketing){all->order, cursors});
+    free(cursors);
     return true;
 }
 
