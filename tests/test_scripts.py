@@ -97,6 +97,19 @@ def test_gpus_share_a_chart_and_a_cpu_device_has_its_own(tmp_path, reference):
     assert len({row["device"] for row in rows(tmp_path / AOS)}) == 3
 
 
+def test_regenerating_touches_no_file_and_gives_the_same_bytes(tmp_path, reference):
+    def files():
+        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.rglob("*") if path.is_file()}
+
+    generate(tmp_path, "--experiment", AOS)
+    before = files()
+    generate(tmp_path, "--experiment", AOS)
+    assert files() == before
+    shutil.rmtree(tmp_path / AOS / "results")
+    generate(tmp_path, "--experiment", AOS)
+    assert all(path.read_bytes() == content for path, (content, _) in before.items())
+
+
 def test_the_csv_has_a_row_for_each_case_and_documented_columns(tmp_path, reference):
     generate(tmp_path, "--experiment", AOS)
     found = rows(tmp_path / AOS)
