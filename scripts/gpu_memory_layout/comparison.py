@@ -47,6 +47,10 @@ def _name(case: Case) -> str:
     return " ".join([case.experiment, case.variant, *axes])
 
 
+def _median(case: Case) -> float | None:
+    return case.time.value if case.time else None
+
+
 def _by_identity(run: Run) -> dict[Identity, Case]:
     cases = {(case.experiment, case.variant, frozenset(case.params.items())): case for case in run.cases}
     if len(cases) < len(run.cases):
@@ -67,7 +71,7 @@ def _judge(old: Case, new: Case, threshold: float) -> Change:
     if not old.time or not new.time:
         verdict = "broken" if old.time else "fixed" if new.time else "not run"
         note = "" if new.time else f"{new.status}: {new.raw.get('reason')}"
-        return Change(_name(new), verdict, old.time and old.time.value, new.time and new.time.value, note=note)
+        return Change(_name(new), verdict, _median(old), _median(new), note=note)
     times = (old.time.value, new.time.value, new.time.value / old.time.value)
     if not old.time.interval or not new.time.interval:
         return Change(_name(new), "unclear", *times, note="no interval: it takes 6 samples")
@@ -112,16 +116,10 @@ def _differences(old: Run, new: Run) -> list[str]:
 def compare(old: Run, new: Run, threshold: float) -> Comparison:
     before, after = _by_identity(old), _by_identity(new)
     changes = [
-        _judge(before[key], case, threshold)
-        if key in before
-        else Change(_name(case), "appeared", new_ns=case.time and case.time.value)
+        _judge(before[key], case, threshold) if key in before else Change(_name(case), "appeared", new_ns=_median(case))
         for key, case in after.items()
     ]
-    changes += [
-        Change(_name(case), "vanished", case.time and case.time.value)
-        for key, case in before.items()
-        if key not in after
-    ]
+    changes += [Change(_name(case), "vanished", _median(case)) for key, case in before.items() if key not in after]
     same_inputs = old.raw["settings"].get("seed") == new.raw["settings"].get("seed")
     try:
         outputs = [

@@ -71,7 +71,7 @@ const gml_array *gml_pack_part(gml_case *c, const gml_record_layout *layout, uin
                                const gml_array *const *fields);
 
 /* data.c: a field's logical values; NULL without `init`. */
-const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *buffer, uint32_t field);
+const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *buffer, uint32_t index);
 
 /* npy.c */
 /* With a `count` of 0, as many as the file holds. */

@@ -57,7 +57,7 @@ static generator *with_values(gml_user_case *user, generator head, const cJSON *
     head.value_count = cJSON_IsArray(values) ? (uint64_t)cJSON_GetArraySize(values) : 1;
     generator *g = gml_arena_allocate(&user->c->arena, 1, sizeof *g + head.value_count * sizeof(double));
     *g = head;
-    for (size_t i = 0; i < g->value_count; i++, item = item->next) {
+    for (size_t i = 0; item && i < g->value_count; i++, item = item->next) {
         g->values[i] = gml_user_number(user, item, "init");
         bool is_open_end = are_bounds && i == 1 && gml_type_kind(g->type) != 'f';
         if (!gml_scalar_fits(g->type, g->values[i] - is_open_end))

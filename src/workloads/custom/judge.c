@@ -40,7 +40,7 @@ static int compare_records(const void *left, const void *right) {
     if (a->key != b->key)
         return a->key > b->key ? 1 : -1;
     for (uint32_t turn = 0; turn < 2 * layout->field_count; turn++) {
-        uint32_t f = turn % layout->field_count;
+        uint32_t f = turn < layout->field_count ? turn : turn - layout->field_count;
         const gml_field_layout *field = &layout->fields[f];
         const char *x = element(a->of, f, a->index);
         const char *y = element(a->of, f, b->index);
