@@ -1,4 +1,4 @@
-add_executable(saboteur saboteur.c)
+add_executable(saboteur saboteur.c faults.c)
 target_link_libraries(saboteur PRIVATE gml)
 
 find_path(GML_CMOCKA_INCLUDE cmocka.h REQUIRED)

@@ -1,4 +1,4 @@
-/* The product, with the faults that GML_SABOTAGE lists:
+/* The product, with the faults that GML_SABOTAGE lists, from these and those of faults.h:
      guaranteed_limits   the device has only the limits that Vulkan guarantees
      narrow_grid         and only 100 workgroups along x, so that small grids are folded
      no_features         and none of the optional features
@@ -10,6 +10,7 @@
      false_plateau       times come from a simulated clock that rests at half speed, then recovers
      erratic_clock       or from one that keeps changing */
 #include "cli/cli.h"
+#include "faults.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,18 +23,13 @@ int dlclose(void *library) {
 }
 #endif
 
-static bool wanted(const char *fault) {
-    const char *list = getenv("GML_SABOTAGE");
-    const char *at = list ? strstr(list, fault) : NULL;
-    return at && (at[strlen(fault)] == ',' || !at[strlen(fault)]);
-}
-
 static void weaken_device(gml_device *device) {
-    if (wanted("no_features"))
+    install_driver_faults(device);
+    if (sabotage_wanted("no_features"))
         memset(device->has, 0, sizeof device->has);
-    if (wanted("no_timestamps"))
+    if (sabotage_wanted("no_timestamps"))
         device->timestamp_bits = 0;
-    if (!wanted("guaranteed_limits"))
+    if (!sabotage_wanted("guaranteed_limits"))
         return;
     device->max_workgroup_threads = device->max_workgroup[0] = device->max_workgroup[1] = 128;
     device->max_workgroup[2] = 64;
@@ -45,13 +41,13 @@ static void weaken_device(gml_device *device) {
     device->max_texel_count = 65536;
     device->max_image_2d = 4096;
     device->max_image_3d = 256;
-    if (wanted("narrow_grid"))
+    if (sabotage_wanted("narrow_grid"))
         device->max_grid[0] = 100;
 }
 
 static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) {
     bool only_clears = step->kind == GML_STEP_TRANSFER && !step->transfer.from.id && c->step_count > 1;
-    return !only_clears && (wanted("drop_work") || (wanted("first_run_only") && !first_run));
+    return !only_clears && (sabotage_wanted("drop_work") || (sabotage_wanted("first_run_only") && !first_run));
 }
 
 static void flip_top_bit(gml_gpu *gpu, gml_view view, uint64_t byte) {
@@ -77,7 +73,7 @@ static void before_verifying(gml_gpu *gpu, const gml_case *c, size_t output, gml
     for (size_t later = output + 1; later < c->resource_count; later++)
         if (gml_is_output(&c->resources[later]))
             return;
-    if (wanted("flip_bit") || (wanted("flip_bit_late") && !first_run))
+    if (sabotage_wanted("flip_bit") || (sabotage_wanted("flip_bit_late") && !first_run))
         flip_top_bit(gpu, view, c->resources[output].bytes - 1);
 }
 
@@ -88,13 +84,13 @@ static double simulated_time(gml_timed what, double measured_ns) {
     const char *plateau = getenv("GML_PLATEAU_READINGS");
     readings += what == GML_TIMED_CANARY;
     double slowdown = plateau && readings <= strtoul(plateau, NULL, 10) ? 2 : 1;
-    if (wanted("erratic_clock"))
+    if (sabotage_wanted("erratic_clock"))
         slowdown = 1 + readings % 2;
     return slowdown * (what == GML_TIMED_SAMPLE ? GML_MS : 0.05 * GML_MS);
 }
 
 int main(int argc, char **argv) {
-    bool simulated = wanted("false_plateau") || wanted("erratic_clock");
+    bool simulated = sabotage_wanted("false_plateau") || sabotage_wanted("erratic_clock");
     return (int)gml_main(argc, argv,
                          (gml_seams){weaken_device, drops_step, before_verifying, simulated ? simulated_time : NULL});
 }

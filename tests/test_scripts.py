@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from gpu_memory_layout.analyses import finding
-from gpu_memory_layout.pages import plan_page
+from gpu_memory_layout.pages import index_page, plan_page
 from gpu_memory_layout.plot import build_plot
 from gpu_memory_layout.runs import archived_runs
 from product import CHECKOUT, ENTRIES, LAVAPIPE, PRODUCT, schema, script, write_manifest
@@ -161,3 +161,7 @@ def test_the_committed_pages_follow_from_the_manifest_and_a_clean_h100_run(exper
     assert not [case.raw for case in run.cases if case.status == "failed" or "faster_than_memory" in case.flags]
     assert {case.variant for case in run.cases} == {variant["name"] for variant in entry["variants"]}
     assert all(finding(build_plot(entry, chart, [run])) for chart in entry["charts"])
+
+
+def test_the_index_follows_from_the_manifest():
+    assert (CHECKOUT / "experiments" / "README.md").read_text("utf-8") == index_page(list(ENTRIES.values()))

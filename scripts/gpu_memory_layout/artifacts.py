@@ -7,9 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from .charts import charts_of
-from .files import DEFAULT_MANIFEST, DEFAULT_ROOT, InputError, Json, file_name, warn, write_if_changed
+from .files import (
+    BUNDLED_EXPERIMENTS,
+    DEFAULT_MANIFEST,
+    DEFAULT_ROOT,
+    InputError,
+    Json,
+    file_name,
+    warn,
+    write_if_changed,
+)
 from .manifest import choose, load_entries
-from .pages import plan_page, results_page
+from .pages import index_page, plan_page, results_page
 from .runs import Run, archived_runs, load_run, runs_to_show
 from .tables import to_csv
 
@@ -71,6 +80,8 @@ def main(arguments: list[str]) -> int:
         raise InputError(f"a manifest entry lacks the key {error}; the executable's --list names the place") from error
     for page in filter(None, pages):
         print(page)
+    if options.root == BUNDLED_EXPERIMENTS and options.manifest == DEFAULT_MANIFEST:
+        write_if_changed(options.root / "README.md", index_page(list(load_entries(options.manifest).values())).encode())
     missing = ", ".join(entry["id"] for entry, page in zip(entries, pages, strict=True) if not page)
     if not any(pages):
         raise InputError(

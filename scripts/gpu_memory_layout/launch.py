@@ -33,7 +33,7 @@ def _become(program: Path, arguments: list[str]) -> NoReturn:
 
 
 def _run(command: str, arguments: list[str]) -> NoReturn:
-    if os.name == "nt" and isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's code page cannot hold every path
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's code page, or the C locale, cannot hold every name
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         sys.exit(importlib.import_module(f"{__package__}.{command}").main(arguments))

@@ -6,7 +6,7 @@ import jinja2
 
 from .charts import Chart
 from .digests import compares_bits, digest_table
-from .files import Json
+from .files import Json, file_name
 from .manifest import baseline_of
 from .markdown import Verbatim, as_markdown_text, markdown_table
 from .plot import conditions
@@ -74,3 +74,12 @@ def results_page(entry: Json, shown: list[Run], all_runs: list[Run], charts: lis
         runs=[(run, markdown_table(*readable_table(entry, run.cases_of(identifier)))) for run in shown],
         cpu_note=CPU_NOTE,
     )
+
+
+def index_page(entries: list[Json]) -> str:
+    linked = [(entry, Verbatim(file_name(entry["id"]))) for entry in entries]
+    tracks: dict[str, list[tuple[Json, Verbatim]]] = {}
+    for pair in linked:
+        tracks.setdefault(pair[0].get("track", ""), []).append(pair)
+    reading = sorted((pair for pair in linked if "reading_order" in pair[0]), key=lambda pair: pair[0]["reading_order"])
+    return _TEMPLATES.get_template("index.md.j2").render(tracks=tracks, reading=reading)

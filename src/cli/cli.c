@@ -78,7 +78,7 @@ static bool find_device(program *p, size_t *index) {
 }
 
 static gml_exit print_devices(program *p) {
-    p->vulkan = gml_vulkan_create(false, &p->error);
+    p->vulkan = gml_vulkan_create(false, false, &p->error);
     if (!p->vulkan)
         return fail(p, GML_EXIT_NO_DEVICE);
     size_t best = default_device(p->vulkan);
@@ -116,7 +116,8 @@ static gml_exit run_session(program *p) {
     const gml_options *options = &p->options;
     bool guard =
         options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : gml_gpu_device(p->gpu)->type != GML_CPU;
-    return gml_session_run(
+    guard &= !options->profile;
+    return (options->profile ? gml_session_profile : gml_session_run)(
         &(gml_session_desc){.engine = {p->vulkan,
                                        p->gpu,
                                        data_path(p, "shaders"),
@@ -139,7 +140,7 @@ static gml_exit run_experiments(program *p) {
         return fail(p, GML_EXIT_FAILED);
     gml_os_catch_interrupts();
     size_t index = 0;
-    p->vulkan = gml_vulkan_create(p->options.validation, &p->error);
+    p->vulkan = gml_vulkan_create(p->options.validation, p->options.profile, &p->error);
     if (!p->vulkan || !find_device(p, &index))
         return fail(p, GML_EXIT_NO_DEVICE);
     gml_device *device = gml_vulkan_device(p->vulkan, index);

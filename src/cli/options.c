@@ -40,6 +40,7 @@ static const option known[] = {
     {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
     {"--save-outputs", "DIR", TEXT, AT(request.save_dir), .help = "write a custom experiment's outputs as .npy files"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
+    {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
     {"--list", "", SWITCH, AT(list), .help = "list the experiments"},
     {"--device-info", "", SWITCH, AT(device_info), .help = "describe every Vulkan device"},
@@ -144,6 +145,8 @@ bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *e
         if (!set_option(options, which, value, error))
             return GML_FAIL(error, "%s: %s", which->name, error->text);
     }
+    if (options->profile && options->output)
+        return GML_FAIL(error, "--profile measures nothing, so there is no run for --output");
     if (options->request.quick && !options->iterations)
         options->iterations = 1;
     return !(options->request.quick && options->request.full) ||

@@ -7,7 +7,7 @@ typedef struct gml_options {
     gml_request request;
     uint32_t iterations, warmup;
     const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */
-    bool validation, verbose, list, device_info, version, help;
+    bool validation, profile, verbose, list, device_info, version, help;
 } gml_options;
 
 /* Free the arena even after a failure. */

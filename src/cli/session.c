@@ -63,15 +63,10 @@ static void use_the_wait(const session *s) {
 static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }
 
 static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
-    const gml_planned_case *c = &s->run.plan->cases[index];
-    gml_text axes = {0};
-    for (size_t i = 0; i < c->point.axes.count; i++)
-        gml_text_append(&axes, " %s=%s", c->point.axes.items[i].name,
-                        gml_value_label(c->point.axes.items[i].value).text);
+    char *name = gml_case_name(planned->experiment, &s->run.plan->cases[index]);
     gml_progress_clear(&s->progress);
-    gml_log("[%zu/%zu] %s %s%s%s%s", index + 1, s->run.plan->case_count, planned->experiment->id, c->variant, axes.data,
-            *remark ? ": " : "", remark);
-    free(axes.data);
+    gml_log("[%zu/%zu] %s%s%s", index + 1, s->run.plan->case_count, name, *remark ? ": " : "", remark);
+    free(name);
 }
 
 static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
@@ -203,7 +198,8 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     gml_error error;
     gml_exit status = GML_EXIT_INTERRUPTED;
     s.engine = gml_engine_create(&desc->engine, &error);
-    bool any_postponed = note_postponed(&s);
+    bool any_postponed = s.engine && note_postponed(&s);
+
     if (s.engine)
         use_the_wait(&s);
     if (s.engine && gml_engine_calibrate(s.engine, &s.run.ceilings, &error)) {
@@ -221,6 +217,10 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
         gml_arena_free(&s.run.results[i].arena);
     free(s.run.results);
     free(s.postponed);
+    if (gml_gpu_is_hung(desc->engine.gpu)) { /* all is saved and printed */
+        fflush(stdout);
+        _Exit((int)status);
+    }
     gml_engine_destroy(s.engine);
     return status;
 }

@@ -14,3 +14,4 @@ typedef struct gml_session_desc {
 
 /* Reports its own errors. */
 gml_exit gml_session_run(const gml_session_desc *desc);
+gml_exit gml_session_profile(const gml_session_desc *desc);

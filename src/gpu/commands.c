@@ -124,12 +124,14 @@ bool gml_commands_wait(gml_commands *commands, gml_error *error) {
         return true;
     commands->pending = false;
     gml_gpu *gpu = commands->gpu;
-    VkResult result = vkWaitForFences(gpu->device, 1, &commands->fence, VK_TRUE, patience_ns(gpu));
+    uint64_t patience = gml_gpu_is_hung(gpu) ? 0 : patience_ns(gpu);
+    VkResult result = vkWaitForFences(gpu->device, 1, &commands->fence, VK_TRUE, patience);
     if (result == VK_SUCCESS)
         result = vkResetFences(gpu->device, 1, &commands->fence);
     if (result != VK_SUCCESS) {
         gml_monitor_lock(gpu->lock);
         gpu->lost = true;
+        gpu->hung |= result == VK_TIMEOUT;
         gml_monitor_unlock(gpu->lock);
     } else if (commands->stamp_count) {
         result = vkGetQueryPoolResults(gpu->device, commands->queries, 0, commands->stamp_count,

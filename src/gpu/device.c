@@ -99,9 +99,13 @@ bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) {
     return queue != GML_QUEUE_TRANSFER && gpu->families[queue].timestamp_bits > 0;
 }
 
-bool gml_gpu_is_lost(const gml_gpu *gpu) {
+static bool read_flag(const gml_gpu *gpu, const bool *flag) {
     gml_monitor_lock(gpu->lock);
-    bool lost = gpu->lost;
+    bool value = *flag;
     gml_monitor_unlock(gpu->lock);
-    return lost;
+    return value;
 }
+
+bool gml_gpu_is_lost(const gml_gpu *gpu) { return read_flag(gpu, &gpu->lost); }
+
+bool gml_gpu_is_hung(const gml_gpu *gpu) { return read_flag(gpu, &gpu->hung); }

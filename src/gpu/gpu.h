@@ -10,7 +10,7 @@ typedef struct gml_vulkan gml_vulkan;
 typedef struct gml_gpu gml_gpu;
 
 /* Fails unless there is at least one device with Vulkan 1.1 and a compute queue. */
-gml_vulkan *gml_vulkan_create(bool validation, gml_error *error);
+gml_vulkan *gml_vulkan_create(bool validation, bool labels, gml_error *error);
 void gml_vulkan_destroy(gml_vulkan *vulkan);
 size_t gml_vulkan_device_count(const gml_vulkan *vulkan);
 /* Lowering its limits or features before gml_gpu_create makes a weaker device. */
@@ -33,6 +33,8 @@ gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
 bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue);
 /* After a lost device or an endless wait, nothing more can run. */
 bool gml_gpu_is_lost(const gml_gpu *gpu);
+/* After an endless wait, destroying it would never return either. */
+bool gml_gpu_is_hung(const gml_gpu *gpu);
 
 /* ---- Memory ---- */
 
@@ -113,5 +115,7 @@ void gml_record_fill(gml_commands *commands, gml_view to, uint32_t word);
 void gml_record_image_load(gml_commands *commands, gml_view view);  /* its buffer's texels into its image */
 void gml_record_image_store(gml_commands *commands, gml_view view); /* and back */
 void gml_record_barrier(gml_commands *commands, unsigned scope);
+/* Opens a label for profilers, or closes it with NULL. It does nothing unless `labels` were asked for and offered. */
+void gml_record_label(gml_commands *commands, const char *label);
 /* The time at which everything before it has finished. */
 uint32_t gml_record_stamp(gml_commands *commands);

@@ -51,7 +51,7 @@ static bool has_instance_extension(const char *name) {
     return count > 0;
 }
 
-static bool create_instance(gml_vulkan *vulkan, bool validation, gml_error *error) {
+static bool create_instance(gml_vulkan *vulkan, bool validation, bool labels, gml_error *error) {
     if (volkInitialize() != VK_SUCCESS || volkGetInstanceVersion() < VK_API_VERSION_1_1)
         return GML_FAIL(error, "no Vulkan 1.1 loader was found. " DRIVER_ADVICE);
     const char *extensions[3];
@@ -68,8 +68,9 @@ static bool create_instance(gml_vulkan *vulkan, bool validation, gml_error *erro
         extensions[info.enabledExtensionCount++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
     }
-    if (validation) {
+    if (validation || (labels && has_instance_extension(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)))
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    if (validation) {
         extensions[info.enabledExtensionCount++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
         info.enabledLayerCount = 1;
         info.pNext = &checks;
@@ -104,10 +105,10 @@ static bool find_adapters(gml_vulkan *vulkan, gml_error *error) {
     return vulkan->adapter_count > 0 || GML_FAIL(error, "no Vulkan driver offers a 1.1 compute device. " DRIVER_ADVICE);
 }
 
-gml_vulkan *gml_vulkan_create(bool validation, gml_error *error) {
+gml_vulkan *gml_vulkan_create(bool validation, bool labels, gml_error *error) {
     gml_vulkan *vulkan = gml_allocate(1, sizeof *vulkan);
     vulkan->lock = gml_monitor_create();
-    if (create_instance(vulkan, validation, error) && find_adapters(vulkan, error))
+    if (create_instance(vulkan, validation, labels, error) && find_adapters(vulkan, error))
         return vulkan;
     gml_vulkan_destroy(vulkan);
     return NULL;

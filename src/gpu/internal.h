@@ -69,7 +69,7 @@ struct gml_gpu {
     gml_queue_family families[GML_QUEUE_COUNT];
     uint32_t used_families[GML_QUEUE_COUNT], used_family_count;
     gml_monitor *lock; /* of the queues and of `lost` */
-    bool lost;
+    bool lost, hung;
 };
 
 struct gml_buffer {

@@ -109,3 +109,13 @@ uint32_t gml_record_stamp(gml_commands *commands) {
                             commands->stamp_count);
     return commands->stamp_count++;
 }
+
+void gml_record_label(gml_commands *commands, const char *label) {
+    if (!commands->recording || !vkCmdBeginDebugUtilsLabelEXT)
+        return;
+    if (label)
+        vkCmdBeginDebugUtilsLabelEXT(
+            commands->handle, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = label});
+    else
+        vkCmdEndDebugUtilsLabelEXT(commands->handle);
+}

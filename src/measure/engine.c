@@ -52,6 +52,10 @@ void gml_engine_destroy(gml_engine *engine) {
 
 gml_commands *gml_engine_commands(gml_engine *engine, gml_queue queue, size_t index, gml_error *error) {
     gml_commands_list *list = &engine->spare_commands[queue];
+    if (gml_gpu_left_queue_closed(engine->desc.gpu, queue)) {
+        gml_error_set(error, true, "it needs --queue %s", gml_queue_name(queue));
+        return NULL;
+    }
     while (list->count <= index) {
         gml_commands *commands = gml_commands_create(engine->desc.gpu, queue, error);
         if (!commands)
@@ -146,4 +150,8 @@ void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result) {
     gml_engine_try(engine, c, engine->desc.sampling, engine->desc.seams, result);
     if (result->status == GML_FAILED && strcmp(result->reason, GML_INTERRUPTED) == 0)
         result->status = GML_NOT_RUN;
+}
+
+void gml_engine_profile(gml_engine *engine, gml_case *c, const char *label, gml_result *result) {
+    gml_engine_try(engine, c, (gml_sampling){.rehearsal = true, .label = label}, engine->desc.seams, result);
 }

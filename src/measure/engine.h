@@ -19,7 +19,8 @@ typedef struct gml_seams {
 typedef struct gml_sampling {
     uint32_t iterations; /* 0: as many as the interval needs */
     uint32_t warmup;
-    bool rehearsal; /* stop once the first run is verified */
+    bool rehearsal;    /* stop once the first run is verified */
+    const char *label; /* around the steps, for a profiler */
 } gml_sampling;
 
 typedef struct gml_engine_desc {
@@ -50,6 +51,9 @@ bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error 
 
 /* Replaces `result`, which starts zeroed. After an interrupt its status may be GML_NOT_RUN. */
 void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result);
+
+/* Runs a case once under the label, and verifies it. It needs no ceilings, and the result has no times. */
+void gml_engine_profile(gml_engine *engine, gml_case *c, const char *label, gml_result *result);
 
 /* Whether the clock has since proved able to run faster than it did for these readings. */
 bool gml_engine_outran(const gml_engine *engine, gml_clocks clocks);

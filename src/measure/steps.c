@@ -26,6 +26,8 @@ static unsigned barrier_scope(const gml_trial *trial, gml_step_range steps) {
 }
 
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
+    if (trial->sampling.label)
+        gml_record_label(commands, trial->sampling.label);
     size_t since_barrier = steps.first;
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &trial->c->steps[i];
@@ -43,6 +45,8 @@ void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_
         else
             gml_record_fill(commands, gml_trial_view(trial, step->transfer.to), step->transfer.word);
     }
+    if (trial->sampling.label)
+        gml_record_label(commands, NULL);
 }
 
 /* One host step, or one submission. */

@@ -297,3 +297,12 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
     return all_were_met("variant", job.variant_met, job.variant_hints, request->variants.count, error) &&
            all_were_met("axis", job.axis_met, job.axis_hints, request->axis_count, error);
 }
+
+char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c) {
+    gml_text name = {0};
+    gml_text_append(&name, "%s %s", experiment->id, c->variant);
+    for (size_t i = 0; i < c->point.axes.count; i++)
+        gml_text_append(&name, " %s=%s", c->point.axes.items[i].name,
+                        gml_value_label(c->point.axes.items[i].value).text);
+    return name.data;
+}

@@ -57,6 +57,9 @@ typedef struct gml_plan {
 bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
                     gml_error *error);
 
+/* Its experiment, variant and axes. Release with free(). */
+char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c);
+
 /* Whether `base` is of that variant and has the same value as `c` on every axis that both have. */
 bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c);
 /* Whether `base` differs from `c` only in the baseline's variant or axis. A baseline case is its own. */

@@ -1,5 +1,7 @@
 /* The device features that a module's capabilities stand for. */
 #include "shader/module.h"
+
+#define GML_OWN_NAME gml_capabilities_id_bound
 #include "shader/spirv_tools.h"
 
 #include <string.h>

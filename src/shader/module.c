@@ -1,4 +1,6 @@
 #include "shader/module.h"
+
+#define GML_OWN_NAME gml_module_id_bound
 #include "shader/spirv_tools.h"
 
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "base/file.h"
 #include "shader/module.h"
+
+#define GML_OWN_NAME gml_spirv_file_id_bound
 #include "shader/spirv_tools.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The header defines this constant, which C, unlike C++, would export from every file that includes it. */
-#define kDefaultMaxIdBound static kDefaultMaxIdBound
+/* Older versions of the header define a constant that C, unlike C++, exports from each file that includes it. So each
+   file first gives it a name of its own. */
+#define kDefaultMaxIdBound GML_OWN_NAME
 #include <spirv-tools/libspirv.h>
-#undef kDefaultMaxIdBound

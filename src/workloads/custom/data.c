@@ -11,8 +11,10 @@ typedef enum source { WHOLE_RANGE, BETWEEN, INDEX, PERMUTATION, LIST } source;
 typedef struct generator {
     uint32_t source, type, components, seed;
     uint64_t scalars, value_count;
-    double values[]; /* the bounds, or the list */
 } generator;
+
+/* The bounds, or the list, follow it in memory. */
+static double *values_of(const generator *g) { return (double *)(g + 1); }
 
 static uint32_t permuted(uint32_t index, uint64_t count, uint32_t seed) {
     uint32_t bits = 1;
@@ -28,12 +30,12 @@ static double generated(const generator *g, size_t index) {
     switch (g->source) {
     case BETWEEN: {
         int bits = gml_type_kind(g->type) == 'f' ? 24 : 32; /* more would round up to the open end */
-        return g->values[0] +
-               (g->values[1] - g->values[0]) * ldexp(gml_random_bits(g->seed, (uint32_t)index) >> (32 - bits), -bits);
+        return values_of(g)[0] + (values_of(g)[1] - values_of(g)[0]) *
+                                     ldexp(gml_random_bits(g->seed, (uint32_t)index) >> (32 - bits), -bits);
     }
     case INDEX: return (double)index;
     case PERMUTATION: return permuted((uint32_t)index, g->scalars, g->seed);
-    default: return g->values[index % g->value_count];
+    default: return values_of(g)[index % g->value_count];
     }
 }
 
@@ -58,13 +60,13 @@ static generator *with_values(gml_user_case *user, generator head, const cJSON *
     generator *g = gml_arena_allocate(&user->c->arena, 1, sizeof *g + head.value_count * sizeof(double));
     *g = head;
     for (size_t i = 0; item && i < g->value_count; i++, item = item->next) {
-        g->values[i] = gml_user_number(user, item, "init");
+        values_of(g)[i] = gml_user_number(user, item, "init");
         bool is_open_end = are_bounds && i == 1 && gml_type_kind(g->type) != 'f';
-        if (!gml_scalar_fits(g->type, g->values[i] - is_open_end))
-            gml_user_reject(user, "init: %s cannot hold %.15g", gml_type_name(g->type).text, g->values[i]);
+        if (!gml_scalar_fits(g->type, values_of(g)[i] - is_open_end))
+            gml_user_reject(user, "init: %s cannot hold %.15g", gml_type_name(g->type).text, values_of(g)[i]);
     }
-    if (are_bounds && g->values[0] >= g->values[1])
-        gml_user_reject(user, "init: the range [%g, %g) is empty", g->values[0], g->values[1]);
+    if (are_bounds && values_of(g)[0] >= values_of(g)[1])
+        gml_user_reject(user, "init: the range [%g, %g) is empty", values_of(g)[0], values_of(g)[1]);
     if (!are_bounds && g->scalars % g->value_count)
         gml_user_reject(user, "init: a list of %llu values does not repeat evenly in %llu",
                         (unsigned long long)g->value_count, (unsigned long long)g->scalars);

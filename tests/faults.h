@@ -1,0 +1,15 @@
+/* Faults of the driver, made by wrapping the Vulkan functions that volk has loaded. GML_SABOTAGE lists them:
+     stamps_36_bits      timestamps have 36 bits, and wrap inside each submission's first interval
+     stamps_zero         they are all zero
+     stamps_wrong_unit   they count 42 times too slowly
+     non_coherent        the host and the device see each other's writes only through a flush or an invalidation
+     fail_allocation     the GML_NTH allocation fails
+     fail_submission     the GML_NTH submission fails
+     lose_device         the GML_NTH wait finds the device lost, as does all that follows
+     hang                the GML_NTH wait times out, and tearing the device down would never end */
+#pragma once
+
+#include "case/device.h"
+
+bool sabotage_wanted(const char *fault);
+void install_driver_faults(gml_device *device);
