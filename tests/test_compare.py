@@ -75,3 +75,8 @@ def test_nothing_to_judge_and_unreadable_input(against, tmp_path):
     assert against(ci95_ns=None, edit_run=lambda run: run["cases"].pop()).returncode == 2
     done = script("compare_runs", tmp_path / "old", tmp_path / "missing")
     assert (done.returncode, "missing: No such file" in done.stderr) == (2, True)
+
+
+def test_a_run_that_shared_its_device_is_not_judged(against):
+    done = against(median_ns=2000, ci95_ns=[1999, 2001], edit_run=lambda run: run.update(shared_device=True))
+    assert (done.returncode, "2 unclear" in done.stdout) == (2, True)

@@ -2,10 +2,23 @@
 
 import itertools
 import json
+import subprocess
 
 import pytest
 
-from product import CHECKOUT, ENTRIES, SABOTEUR, SANITIZED_SABOTEUR, execute, measure, schema
+from gpu_memory_layout.runs import load_run
+from product import (
+    CHECKOUT,
+    ENTRIES,
+    LAVAPIPE,
+    PRODUCT,
+    SABOTEUR,
+    SANITIZED_SABOTEUR,
+    environment,
+    execute,
+    measure,
+    schema,
+)
 
 SMALL = ("--experiment", "06", "--quick", "--size", "4K", "--axis", "FIELDS_USED=1", "--output", "-")
 
@@ -83,3 +96,20 @@ def test_profile_runs_each_case_and_prints_no_time():
     assert "wrong result" in execute("--experiment", "03", "--profile", sabotage="drop_work").stdout
     assert execute("--manifest", CHECKOUT / "examples" / "saxpy" / "manifest.json", "--profile").returncode == 0
     assert execute("--experiment", "03", "--profile", "--output", "-").returncode == 2
+
+
+def test_a_run_notices_another_on_its_device(tmp_path):
+    guarded = ("--experiment", "03", "--variant", "copy", "--size", "4K", "--clock-guard", "on")
+    assert not measure(*guarded, "--quick", TMPDIR=str(tmp_path))["shared_device"]
+    command = [PRODUCT, *LAVAPIPE, *guarded, "--iterations", "1000000", "--verbose-progress"]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment(TMPDIR=str(tmp_path))
+    ) as first:
+        try:
+            next(line for line in first.stderr if line.startswith("[1/1]"))
+            second = measure(*guarded, "--quick", TMPDIR=str(tmp_path))
+        finally:
+            first.kill()
+    assert second["shared_device"]
+    (tmp_path / "run.json").write_text(json.dumps(second))
+    assert load_run(tmp_path / "run.json").caveats == ["quick", "narrowed", "disturbed"]

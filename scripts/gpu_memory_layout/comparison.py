@@ -67,7 +67,7 @@ def _verdict(ratio: float, low: float, high: float, threshold: float) -> str:
     return "same" if low >= 1 / (1 + threshold) and high <= 1 + threshold else "unclear"
 
 
-def _judge(old: Case, new: Case, threshold: float) -> Change:
+def _judge(old: Case, new: Case, threshold: float, disturbed: bool) -> Change:
     if not old.time or not new.time:
         verdict = "broken" if old.time else "fixed" if new.time else "not run"
         note = "" if new.time else f"{new.status}: {new.raw.get('reason')}"
@@ -76,6 +76,8 @@ def _judge(old: Case, new: Case, threshold: float) -> Change:
     if not old.time.interval or not new.time.interval:
         return Change(_name(new), "unclear", *times, note="no interval: it takes 6 samples")
     interval = (new.time.interval[0] / old.time.interval[1], new.time.interval[1] / old.time.interval[0])
+    if disturbed:
+        return Change(_name(new), "unclear", *times, interval, "the device was shared with another run")
     if old.has_warning or new.has_warning:
         warnings = sorted({*old.flags, *new.flags} - {"cache_assisted"})
         return Change(_name(new), "unclear", *times, interval, ", ".join(warnings))
@@ -116,7 +118,9 @@ def _differences(old: Run, new: Run) -> list[str]:
 def compare(old: Run, new: Run, threshold: float) -> Comparison:
     before, after = _by_identity(old), _by_identity(new)
     changes = [
-        _judge(before[key], case, threshold) if key in before else Change(_name(case), "appeared", new_ns=_median(case))
+        _judge(before[key], case, threshold, old.shared_device or new.shared_device)
+        if key in before
+        else Change(_name(case), "appeared", new_ns=_median(case))
         for key, case in after.items()
     ]
     changes += [Change(_name(case), "vanished", _median(case)) for key, case in before.items() if key not in after]

@@ -94,6 +94,8 @@ class Run:
         self.caveats = [] if raw["complete"] else ["incomplete"]
         labels = {"quick": "quick", "validation": "validated", "narrowed": "narrowed"}
         self.caveats += [label for key, label in labels.items() if raw["settings"][key]]
+        self.shared_device = bool(raw.get("shared_device"))
+        self.caveats += ["disturbed"] * self.shared_device
 
     def cases_of(self, experiment: str) -> list[Case]:
         return [case for case in self.cases if case.experiment == experiment]

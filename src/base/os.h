@@ -35,6 +35,10 @@ bool gml_os_is_terminal(FILE *stream);
 void gml_os_catch_interrupts(void);
 bool gml_os_interrupted(void);
 
+/* Tells other processes of this machine, until this one ends, that it uses `name`. Once a process. */
+void gml_os_announce_use(const char *name);
+bool gml_os_another_process_announced(void);
+
 typedef struct gml_thread gml_thread;
 gml_thread *gml_thread_start(void (*run)(void *), void *context); /* NULL on failure */
 void gml_thread_join(gml_thread *thread);

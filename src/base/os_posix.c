@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -132,6 +133,26 @@ void gml_os_catch_interrupts(void) {
 }
 
 bool gml_os_interrupted(void) { return interrupted; }
+
+static int announcement = -1;
+
+/* A shared lock on an empty file, which the system drops however the process ends. */
+void gml_os_announce_use(const char *name) {
+    gml_arena arena = {0};
+    const char *folder = getenv("TMPDIR");
+    const char *path = gml_arena_format(&arena, "%s/%s.lock", folder ? folder : "/tmp", name);
+    announcement = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK); /* another user's file refuses O_CREAT */
+    if (announcement < 0)
+        announcement = open(path, O_RDONLY | O_CREAT | O_EXCL, 0644);
+    if (announcement >= 0)
+        fcntl(announcement, F_SETLK, &(struct flock){.l_type = F_RDLCK});
+    gml_arena_free(&arena);
+}
+
+bool gml_os_another_process_announced(void) {
+    struct flock conflict = {.l_type = F_WRLCK};
+    return announcement >= 0 && fcntl(announcement, F_GETLK, &conflict) == 0 && conflict.l_type != F_UNLCK;
+}
 
 struct gml_thread {
     pthread_t handle;

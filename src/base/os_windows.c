@@ -111,6 +111,24 @@ void gml_os_catch_interrupts(void) {
 
 bool gml_os_interrupted(void) { return interrupted; }
 
+static gml_label announced_name;
+static HANDLE announcement;
+
+/* A named event exists while any process holds it, so holding it anew tells whether another does. */
+bool gml_os_another_process_announced(void) {
+    if (!announced_name.text[0])
+        return false;
+    if (announcement)
+        CloseHandle(announcement);
+    announcement = CreateEventA(NULL, TRUE, FALSE, announced_name.text);
+    return announcement && GetLastError() == ERROR_ALREADY_EXISTS;
+}
+
+void gml_os_announce_use(const char *name) {
+    announced_name = gml_label_format("%s", name);
+    gml_os_another_process_announced();
+}
+
 struct gml_thread {
     HANDLE handle;
     void (*run)(void *);

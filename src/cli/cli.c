@@ -112,11 +112,14 @@ static bool output_is_writable(program *p) {
     return gml_can_write(output, &p->error);
 }
 
+static bool guards_clock(const gml_options *options, const gml_device *device) {
+    return !options->profile &&
+           (options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : device->type != GML_CPU);
+}
+
 static gml_exit run_session(program *p) {
     const gml_options *options = &p->options;
-    bool guard =
-        options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : gml_gpu_device(p->gpu)->type != GML_CPU;
-    guard &= !options->profile;
+    bool guard = guards_clock(options, gml_gpu_device(p->gpu));
     return (options->profile ? gml_session_profile : gml_session_run)(
         &(gml_session_desc){.engine = {p->vulkan,
                                        p->gpu,
@@ -155,6 +158,9 @@ static gml_exit run_experiments(program *p) {
     }
     gml_queue queue =
         p->options.queue && strcmp(p->options.queue, "graphics") == 0 ? GML_QUEUE_GRAPHICS : GML_QUEUE_COMPUTE;
+    if (guards_clock(&p->options, device))
+        gml_os_announce_use(
+            gml_label_format("gpu-memory-layout-%x-%x-%zu", device->vendor_id, device->device_id, index).text);
     p->gpu = gml_gpu_create(p->vulkan, index, queue, &p->error);
     if (!p->gpu)
         return fail(p, GML_EXIT_NO_DEVICE);

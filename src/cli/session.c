@@ -48,9 +48,18 @@ static void foresee(const session *s, const gml_planned_experiment *planned) {
     }
 }
 
+static void note_company(session *s) {
+    if (s->run.shared_device || !gml_os_another_process_announced())
+        return;
+    s->run.shared_device = true;
+    gml_progress_clear(&s->progress);
+    gml_log("warning: " GML_SHARED_DEVICE_NOTE);
+}
+
 /* Raising the clock takes a while, in which the host can compile and verify. */
-static void use_the_wait(const session *s) {
+static void use_the_wait(session *s) {
     foresee(s, &s->run.plan->experiments[0]);
+    note_company(s);
     gml_engine_rehearse_ceilings(s->engine);
     bool waiting = true;
     for (size_t i = 0; waiting && i < s->run.plan->case_count; i++) {
@@ -76,6 +85,7 @@ static void measure(session *s, const gml_planned_experiment *planned, size_t in
     gml_case *c = describe(s, index);
     gml_result result = {0};
     gml_engine_measure(s->engine, c, &result);
+    note_company(s);
     gml_case_destroy(c);
     gml_result *kept = &s->run.results[index];
     if (result.status == GML_NOT_RUN) { /* an interrupted retake must not lose the first take */

@@ -213,6 +213,7 @@ char *gml_run_to_json(const gml_run *run) {
     cJSON_AddStringToObject(root, "format", "gpu-memory-layout-run");
     add_count(root, "version", 1);
     cJSON_AddBoolToObject(root, "complete", run->complete);
+    cJSON_AddBoolToObject(root, "shared_device", run->shared_device);
     cJSON_AddStringToObject(root, "started_utc", run->started_utc.text);
     cJSON_AddNumberToObject(root, "elapsed_s", round(run->elapsed_s * 1e3) / 1e3);
     add_machine(root, run);

@@ -18,6 +18,7 @@ typedef struct gml_run {
     gml_label started_utc, compiler_version;
     double elapsed_s;
     bool complete;
+    bool shared_device; /* with another run of this program, at some time */
     gml_ceilings ceilings;
     gml_result *results; /* one for each of the plan's cases */
 } gml_run;
@@ -33,6 +34,8 @@ bool gml_run_speedup_over(const gml_run *run, const gml_planned_experiment *plan
 size_t gml_run_cpu_variants(const gml_run *run, const gml_planned_experiment *planned,
                             const char *names[GML_MAX_CPU_VARIANTS]);
 
+#define GML_SHARED_DEVICE_NOTE                                                                                         \
+    "Another run of this program used the device at the same time: the times are not to be trusted."
 #define GML_CPU_DEVICE_NOTE "This device is a CPU: the times are not a GPU's."
 
 /* A size reads as "64 MiB". */

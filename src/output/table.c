@@ -150,6 +150,8 @@ void gml_run_print_tables(const gml_run *run) {
            gml_format_size(ceilings->last_cache_bytes).text, ceilings->clock_unsteady ? " (clock_unsteady)" : "");
     if (run->device->type == GML_CPU)
         printf(GML_CPU_DEVICE_NOTE "\n");
+    if (run->shared_device)
+        printf(GML_SHARED_DEVICE_NOTE "\n");
     if (run->settings.validation)
         printf("The validation layers were on, and may have slowed the cases.\n");
     for (size_t i = 0; i < run->plan->experiment_count; i++)

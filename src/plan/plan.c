@@ -230,10 +230,13 @@ static bool add_sweep(planning *job, const cJSON *sweep) {
     const cJSON *variants = gml_json(entry, "variants");
     variant_sweep *sweeps = NULL;
     size_t count = 0;
-    GML_EACH (variant, variants)
-        if (variant_is_wanted(job, sweep, gml_json_text(variant, "name")) &&
-            !start_variant(job, variant, GML_APPEND(&job->plan->arena, sweeps, count)))
+    GML_EACH (variant, variants) {
+        if (!variant_is_wanted(job, sweep, gml_json_text(variant, "name")))
+            continue;
+        variant_sweep *added = GML_APPEND(&job->plan->arena, sweeps, count);
+        if (!start_variant(job, variant, added))
             return false;
+    }
     size_t position[MAX_AXES] = {0};
     do {
         for (size_t i = 0; i < count; i++)

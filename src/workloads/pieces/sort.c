@@ -38,7 +38,7 @@ static route plan_route(gml_case *c, const gml_sort_desc *sort, uint32_t max_dig
 static pass_push push_of(const route *r, uint32_t pass) {
     uint32_t shift = pass * r->digit_bits;
     uint32_t bits = GML_MIN(r->digit_bits, r->key_bits - shift);
-    return (pass_push){r->sort->count, pass, shift, (1U << bits) - 1, pass ? r->item_bytes / 4 : 1};
+    return (pass_push){r->sort->count, pass, shift, (uint32_t)((1ULL << bits) - 1), pass ? r->item_bytes / 4 : 1};
 }
 
 /* The dispatch that moves the items in one pass, still without its shader. */
