@@ -91,7 +91,7 @@ static bool parse_number(parser *p, int precedence, gml_value *value) {
 static double ceil_div(double a, double b) { return ceil(a / b); }
 
 static bool parse_call(parser *p, const char *name, gml_value *value) {
-    static const struct {
+    const struct { /* not static: MSVC does not take the address of pow for a constant */
         const char *name;
         double (*of_two)(double, double);
     } functions[] = {{"ceil_div", ceil_div}, {"min", fmin}, {"max", fmax}, {"pow", pow}, {"log2", NULL}};
