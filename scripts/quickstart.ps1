@@ -57,6 +57,7 @@ try {
     Assert-Success
     & $python scripts/generate_report.py --root $root --output out/report.html
     Assert-Success
+    Write-Output "The charts are under $(Join-Path $PWD $root)."
     Write-Output "Open $(Join-Path $PWD 'out/report.html') in a browser."
     exit $status
 }

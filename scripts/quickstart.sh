@@ -24,5 +24,5 @@ status=0
 ((status <= 1)) || exit "$status"
 .venv/bin/python scripts/generate_experiment_artifacts.py --experiment "$chosen" --root "$root"
 .venv/bin/python scripts/generate_report.py --root "$root" --output out/report.html
-echo "Open $PWD/out/report.html in a browser."
+echo "The charts are in $PWD/$root/*/results/. Open $PWD/out/report.html in a browser."
 exit "$status"

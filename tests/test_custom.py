@@ -35,7 +35,8 @@ def custom(tmp_path):
         }
         (tmp_path / "m.json").write_text(json.dumps({"experiments": [experiment]}))
         arguments = ("--manifest", tmp_path / "m.json", "--quick", "--save-outputs", tmp_path / "out", *options)
-        return measure(*arguments, status=status, binary=SANITIZED_SABOTEUR)["cases"]
+        binary = PRODUCT if "--validation" in options else SANITIZED_SABOTEUR  # the layers themselves leak
+        return measure(*arguments, status=status, binary=binary)["cases"]
 
     run.saved = lambda name, variant="v0": np.load(tmp_path / "out" / "mine" / variant / f"{name}.npy")
     return run
@@ -272,3 +273,43 @@ def test_a_variant_is_not_passed_when_its_baseline_fails(custom):
 def test_size_is_refused_where_it_would_change_nothing():
     done = execute("--manifest", EXAMPLES[0], "--size", "1M")
     assert (done.returncode, "--size would change nothing" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("target", ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"])
+def test_the_workgroup_and_shared_memory_are_read_after_specialisation(custom, target):
+    head = (
+        BUFFERS + "\nlayout(local_size_y_id = 5) in;\nlayout(constant_id = 6) const uint K = 1;\nshared float s[2 * K];"
+    )
+    body = "s[K] = 1; barrier(); if (i < 100) z[i] = x[i] * s[K];"
+    variants = [{"constants": {"5": 2, "6": 100}}, {"constants": {"5": 2, "6": 1 << 20}}]
+    fits, too_large = custom(body, body, head=head, variants=variants, target_env=target, options=["--validation"])
+    assert (fits["dispatches"][0]["workgroup"], fits["dispatches"][0]["shared_bytes"]) == ([64, 2, 1], 800)
+    assert "8 MiB of shared memory is past" in too_large["reason"]
+
+
+def test_a_subgroup_size_is_pinned_or_skipped(custom):
+    head = "#extension GL_KHR_shader_subgroup_basic : require\n" + BUFFERS
+    body = "if (i < 100) z[i] = gl_SubgroupSize;"
+    _, other = custom(body, body, head=head, variants=[{"subgroup_size": 8}, {"subgroup_size": 64}])
+    assert (custom.saved("z") == 8).all()
+    assert (other["status"], other["reason"]) == ("skipped", "the device cannot pin subgroups of 64")
+
+
+def test_texel_buffers_and_images_without_a_sampler(custom):
+    head = """#extension GL_EXT_samplerless_texture_functions : require
+        layout(binding = 0) uniform texture2D picture;
+        layout(binding = 1) uniform utextureBuffer table;
+        layout(binding = 2) buffer Z { float z[]; };"""
+    picture = {"name": "picture", "format": "rg16f", "extent": [10, 10], "init": "index"}
+    table = {"name": "table", "format": "r8ui", "count": 100, "init": "index"}
+    body = "if (i < 100) z[i] = texelFetch(picture, ivec2(i % 10, i / 10), 0).y + texelFetch(table, int(i)).x;"
+    custom(body, head=head, buffers=[picture, table, Z], options=["--validation"])
+    assert (custom.saved("z") == 3 * np.arange(100) + 1).all()
+
+
+def test_a_missing_feature_is_named():
+    manifest = CHECKOUT / "examples" / "engine_style" / "manifest.json"
+    cases = measure("--manifest", manifest, "--quick", sabotage="no_features", status=1)["cases"]
+    assert {(case["status"], case["reason"]) for case in cases} == {
+        ("skipped", "the device lacks buffer device addresses")
+    }
