@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+
 from product import CHECKOUT, execute, script
 
 every_version = pytest.mark.parametrize(
