@@ -68,7 +68,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     given = load_run(options.run) if options.run else None
-    entries = choose(known_entries(load_entries(options.manifest), options.root, given), options.experiment or ["*"])
+    listed = load_entries(options.manifest)
+    entries = choose(known_entries(listed, options.root, given), options.experiment or ["*"])
     work = partial(generate, root=options.root, given=given)
     try:
         if len(entries) == 1:
@@ -81,7 +82,7 @@ def main(arguments: list[str]) -> int:
     for page in filter(None, pages):
         print(page)
     if options.root == BUNDLED_EXPERIMENTS and options.manifest == DEFAULT_MANIFEST:
-        write_if_changed(options.root / "README.md", index_page(list(load_entries(options.manifest).values())).encode())
+        write_if_changed(options.root / "README.md", index_page(list(listed.values())).encode())
     missing = ", ".join(entry["id"] for entry, page in zip(entries, pages, strict=True) if not page)
     if not any(pages):
         raise InputError(

@@ -78,8 +78,7 @@ def _judge(old: Case, new: Case, threshold: float, disturbed: bool) -> Change:
     interval = (new.time.interval[0] / old.time.interval[1], new.time.interval[1] / old.time.interval[0])
     if disturbed:
         return Change(_name(new), "unclear", *times, interval, "the device was shared with another run")
-    if old.has_warning or new.has_warning:
-        warnings = sorted({*old.flags, *new.flags} - {"cache_assisted"})
+    if warnings := sorted(old.warnings | new.warnings):
         return Change(_name(new), "unclear", *times, interval, ", ".join(warnings))
     return Change(_name(new), _verdict(times[2], *interval, threshold), *times, interval)
 

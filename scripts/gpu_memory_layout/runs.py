@@ -68,8 +68,12 @@ class Case:
         self.stages_ns = _numbers(raw.get("stages_ns", {}))
 
     @property
+    def warnings(self) -> set[str]:
+        return set(self.flags) - {"cache_assisted"}
+
+    @property
     def has_warning(self) -> bool:
-        return any(flag != "cache_assisted" for flag in self.flags)
+        return bool(self.warnings)
 
     def get(self, name: str) -> Value | None:
         return self.variant if name == "variant" else self.params.get(name)

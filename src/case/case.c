@@ -196,6 +196,10 @@ gml_step_id gml_host(gml_case *c, const gml_host_desc *desc) {
     return (gml_step_id)c->step_count;
 }
 
+static void do_nothing(const gml_host_call *call) { (void)call; }
+
+void gml_use_host_clock(gml_case *c) { gml_host(c, &(gml_host_desc){do_nothing}); }
+
 void *gml_resize(gml_case *c, gml_step_id step, uint64_t threads) {
     gml_dispatch_desc *dispatch = &c->steps[step - 1].dispatch;
     dispatch->threads[0] = threads;

@@ -28,8 +28,6 @@ static void size_from_count(const gml_host_call *call) {
         gml_resize(call->c, later->steps[i], gml_ceil_div(visible, PER_THREAD));
 }
 
-static void do_nothing(const gml_host_call *call) { (void)call; }
-
 static gml_dispatch_desc pass(const frame *f, const char *shader, uint64_t threads) {
     return (gml_dispatch_desc){shader,
                                {f->objects, f->draws, f->instances},
@@ -126,7 +124,7 @@ void gml_workload_draws(gml_case *c) {
     /* A readback can only be timed by the host, which also sees the last submission's latency. A host step at the
        end puts the other pipelines on the same clock. */
     if (GML_CHOICE(c, "clock", "device", "host"))
-        gml_host(c, &(gml_host_desc){do_nothing});
+        gml_use_host_clock(c);
     else if (how == READBACK)
         gml_skip(c, "the device's clock cannot time a readback");
     gml_check_draws(c, &f.scene, f.draws, f.instances, how < FUSED);

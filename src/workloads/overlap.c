@@ -57,8 +57,6 @@ static uint64_t append_copy(gml_case *c, job kind, uint32_t seed, gml_order orde
     return 2 * from.bytes;
 }
 
-static void do_nothing(const gml_host_call *call) { (void)call; }
-
 void gml_workload_overlap(gml_case *c) {
     static const job pairs[][2] = {{FULL_KERNEL, FULL_KERNEL},
                                    {NARROW_KERNEL, NARROW_KERNEL},
@@ -78,7 +76,7 @@ void gml_workload_overlap(gml_case *c) {
 
     /* Only the host's clock can time two queues. This step puts the variants with one queue on the same clock. */
     gml_stage(c, "first job");
-    gml_host(c, &(gml_host_desc){do_nothing});
+    gml_use_host_clock(c);
     uint64_t bytes = append_kernels(c, jobs[0], gml_seed(c, 1), (gml_order){0});
     gml_stage(c, "second job");
     bytes += (copies ? append_copy : append_kernels)(c, jobs[1], gml_seed(c, 0), second);

@@ -33,7 +33,7 @@ static float real_at(numbers n, uint32_t index) {
     return n.mapped ? 0.5F * value + 1 : value;
 }
 
-/* For a value that is a normal half. */
+/* For a value that is a normal half. Unlike gml_scalar_write, it is cheap enough for a GiB of them. */
 static uint16_t to_half(float value) {
     uint32_t bits = 0;
     memcpy(&bits, &value, sizeof bits);

@@ -103,7 +103,7 @@ def _plot(entry: Json, wanted: Json, run: Run) -> Plot:
     x, y = quantity(wanted.get("x", "size_bytes"), unit), quantity(wanted["y"], unit)
     measured = timed(keep_only(run.cases_of(entry["id"]), wanted.get("only", {})))
     tolerated = wanted.get("tolerates", [])
-    cases = [case for case in measured if set(case.flags) <= {*tolerated, "cache_assisted"}]
+    cases = [case for case in measured if case.warnings <= set(tolerated)]
     if not cases:
         raise NoHeadlineError(WARNED)
     if "cache_assisted" not in tolerated:
@@ -130,7 +130,7 @@ def traits_of(entry: Json, run: Run | None) -> list[Trait]:
                 raise NoHeadlineError("not run")
             check_run(run)
             cases = [point.case for point in KINDS[wanted["kind"]](_plot(entry, wanted, run), trait)]
-            warnings = sorted({flag for case in cases for flag in case.flags} - {"cache_assisted"})
+            warnings = sorted({flag for case in cases for flag in case.warnings})
             trait.basis = ", ".join([circumstances(run, cases), *warnings])
         except NoHeadlineError as reason:
             trait.why_missing = str(reason)
