@@ -1,6 +1,6 @@
 /* The sum or the product of two n x n matrices. `route` says where the data lives and who computes. */
-#include "workloads/pieces/matrix_cpu.h"
-#include "workloads/pieces/matrix_tiles.h"
+#include "workloads/matrix/cpu.h"
+#include "workloads/matrix/tiles.h"
 #include "workloads/workloads.h"
 
 typedef enum route {

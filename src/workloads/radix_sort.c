@@ -1,4 +1,5 @@
 /* Sorts keys, or keys with values. Values are all different, so the expected ones prove that the sort is stable. */
+#include "workloads/pieces/shares.h"
 #include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
 
@@ -40,9 +41,9 @@ static uint32_t deciding_bits(const input *in, uint32_t index) { return key_at(i
 static void deal_parts(void *context, size_t first, size_t count) {
     ordering *job = context;
     const input in = job->in;
-    for (uint64_t part = first; part < first + count; part++) {
-        uint32_t end = (uint32_t)((part + 1) * in.count / PARTS);
-        for (uint32_t i = (uint32_t)(part * in.count / PARTS); i < end; i++) {
+    for (size_t part = first; part < first + count; part++) {
+        uint32_t end = (uint32_t)gml_share_start(part + 1, PARTS, in.count);
+        for (uint32_t i = (uint32_t)gml_share_start(part, PARTS, in.count); i < end; i++) {
             uint32_t place = job->next[part][deciding_bits(&in, i) >> (32 - BUCKET_BITS)]++;
             if (!job->counting)
                 job->order[place] = i;

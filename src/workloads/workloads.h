@@ -1,5 +1,5 @@
-/* Each NAME.c in this folder is the workload NAME, and defines gml_workload_NAME. The build lists them. What several
-   workloads share lives in pieces/. */
+/* Each NAME.c in this folder is the workload NAME, and defines gml_workload_NAME. The build lists them. The parts of a
+   large one lie in the folder NAME, and what several share in pieces/. */
 #pragma once
 
 #include "case/case.h"

@@ -1,8 +1,7 @@
 #include "workloads/pieces/audit.h"
 
-#include "base/parallel.h"
+#include "workloads/pieces/shares.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define SAMPLES 256
@@ -19,33 +18,25 @@ typedef struct audit_job {
     const audit *plan;
     gml_ingredients in;
     const char *output;
-    bool *wrong;
 } audit_job;
 
 static size_t sampled_element(const audit *plan, size_t sample) {
     return plan->samples == plan->count ? sample : gml_random_bits(plan->seed, (uint32_t)sample) % plan->count;
 }
 
-static void compare_samples(void *context, size_t first, size_t count) {
+static bool sample_agrees(const void *context, size_t sample) {
     const audit_job *job = context;
     uint64_t want[GML_MAX_ELEMENT_BYTES / sizeof(uint64_t)];
-    for (size_t sample = first; sample < first + count; sample++) {
-        size_t element = sampled_element(job->plan, sample);
-        job->plan->make(&job->in, element, 1, want);
-        job->wrong[sample] =
-            memcmp(want, job->output + element * job->plan->element_bytes, job->plan->element_bytes) != 0;
-    }
+    size_t element = sampled_element(job->plan, sample);
+    job->plan->make(&job->in, element, 1, want);
+    return memcmp(want, job->output + element * job->plan->element_bytes, job->plan->element_bytes) == 0;
 }
 
 static bool agrees_with_brute_force(const gml_inspection *inspection) {
     const audit *plan = inspection->in.args;
-    audit_job job = {plan, inspection->in, inspection->slots[0], gml_allocate(plan->samples, sizeof(bool))};
+    audit_job job = {plan, inspection->in, inspection->slots[0]};
     job.in.args = plan + 1;
-    gml_parallel_for(plan->samples, plan->samples, compare_samples, &job);
-    size_t sample = 0;
-    while (sample < plan->samples && !job.wrong[sample])
-        sample++;
-    free(job.wrong);
+    size_t sample = gml_first_failure(plan->samples, sample_agrees, &job);
     return sample == plan->samples ||
            GML_FAIL(inspection->error, "element %zu differs from brute force", sampled_element(plan, sample));
 }

@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "base/parallel.h"
+#include "workloads/pieces/shares.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,25 +63,22 @@ typedef struct judging {
     const uint16_t *objects;
     size_t object_count, meshes;
     uint8_t *drawn; /* for each object, so only its own mesh's thread touches it */
-    bool *wrong;    /* for each mesh */
 } judging;
 
 /* With the right count, distinct visible objects of the mesh must be all of them. */
-static void judge_instances(void *context, size_t first, size_t count) {
+static bool instances_are_right(const void *context, size_t mesh) {
     const judging *job = context;
-    for (size_t mesh = first; mesh < first + count; mesh++) {
-        const draw *d = &job->draws[mesh];
-        size_t end = mesh + 1 < job->meshes ? d[1].first_instance : job->object_count;
-        bool wrong = false;
-        for (size_t i = d->first_instance; i < end && !wrong; i++) {
-            uint32_t object = job->instances[i];
-            if (i - d->first_instance >= d->instance_count)
-                wrong = object != GML_POISON;
-            else
-                wrong = object >= job->object_count || job->objects[object] != mesh || job->drawn[object]++;
-        }
-        job->wrong[mesh] = wrong;
+    const draw *d = &job->draws[mesh];
+    size_t end = mesh + 1 < job->meshes ? d[1].first_instance : job->object_count;
+    bool right = true;
+    for (size_t i = d->first_instance; i < end && right; i++) {
+        uint32_t object = job->instances[i];
+        if (i - d->first_instance >= d->instance_count)
+            right = object == GML_POISON;
+        else
+            right = object < job->object_count && job->objects[object] == mesh && job->drawn[object]++ == 0;
     }
+    return right;
 }
 
 static bool draws_are_right(const gml_inspection *inspection) {
@@ -103,13 +101,8 @@ static bool draws_are_right(const gml_inspection *inspection) {
     if (!job.drawn)
         return GML_UNSUPPORTED(inspection->error, "the host has no memory to check the instances");
     memset(job.drawn, 0, job.object_count);
-    job.wrong = gml_allocate(job.meshes, sizeof(bool));
-    gml_parallel_for(job.meshes, job.meshes, judge_instances, &job);
-    size_t mesh = 0;
-    while (mesh < job.meshes && !job.wrong[mesh])
-        mesh++;
+    size_t mesh = gml_first_failure(job.meshes, instances_are_right, &job);
     free(job.drawn);
-    free(job.wrong);
     return mesh == job.meshes ||
            GML_FAIL(inspection->error, "the instances of draw %zu are not its mesh's visible objects", mesh);
 }

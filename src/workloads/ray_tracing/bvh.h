@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "workloads/pieces/forest.h"
+#include "workloads/ray_tracing/forest.h"
 
 #include "../../../shaders/ray_tracing/tracing.h"
 

@@ -1,4 +1,4 @@
-#include "workloads/pieces/matrix_tiles.h"
+#include "workloads/matrix/tiles.h"
 
 #define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
 

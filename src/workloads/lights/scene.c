@@ -1,4 +1,4 @@
-#include "workloads/pieces/lit_scene.h"
+#include "workloads/lights/scene.h"
 
 #include <math.h>
 

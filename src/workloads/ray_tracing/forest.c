@@ -1,4 +1,4 @@
-#include "workloads/pieces/forest.h"
+#include "workloads/ray_tracing/forest.h"
 
 #include "base/numbers.h"
 #include "base/random.h"

@@ -1,5 +1,5 @@
 /* Lays a built tree out for the device: the same boxes and links, in another format and order. */
-#include "workloads/pieces/bvh.h"
+#include "workloads/ray_tracing/bvh.h"
 
 #include <string.h>
 

@@ -6,6 +6,11 @@
 
 #include "../../../shaders/binning/particles.h"
 
+/* As shaders/binning/grid.glsl reads it. */
+typedef struct gml_particle {
+    uint32_t at[3], id;
+} gml_particle;
+
 typedef struct gml_particles {
     uint32_t count, side;
     uint32_t moving_percent, speed;
@@ -15,7 +20,7 @@ typedef struct gml_particles {
 
 /* The size holds the particles, `per_cell` to a cell on average. `scene` is even or clumped. */
 gml_particles gml_particles_for(gml_case *c);
-/* Four words each, as in the first frame: in no order, or by cell. */
+/* As in the first frame: in no order, or by cell. */
 const gml_array *gml_particle_array(gml_case *c, gml_particles scene, bool by_cell);
 /* A checked output. For each corner that is queried, summed over the frames: how many particles are within a cell's
    width of it, and their weighted mass. Every particle is that near to some corner. */

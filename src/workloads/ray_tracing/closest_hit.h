@@ -5,7 +5,7 @@
    must be a possible hit, with the right distance and coordinates, and no certain hit may be nearer. */
 #pragma once
 
-#include "workloads/pieces/bvh.h"
+#include "workloads/ray_tracing/bvh.h"
 
 typedef struct gml_ray {
     float origin[3], start; /* only hits between `start` and `end` count */

@@ -1,4 +1,4 @@
-#include "workloads/pieces/closest_hit.h"
+#include "workloads/ray_tracing/closest_hit.h"
 
 #include <math.h>
 

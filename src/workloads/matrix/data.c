@@ -1,6 +1,6 @@
-#include "workloads/pieces/matrix_data.h"
+#include "workloads/matrix/data.h"
 
-#include "base/parallel.h"
+#include "workloads/pieces/shares.h"
 
 #include <math.h>
 
@@ -66,34 +66,22 @@ static int32_t whole_number(float value) {
     return fabsf(value) <= LARGEST_SUM && (float)(int32_t)value == value ? (int32_t)value : INT32_MAX;
 }
 
-typedef struct weighing {
-    const gml_inspection *inspection;
-    uint64_t *sums;
-} weighing;
-
-static void weigh_product_rows(void *context, size_t first, size_t count) {
-    const weighing *job = context;
-    const gml_matrices m = *(const gml_matrices *)job->inspection->in.args;
-    const uint64_t *weights = job->inspection->in.from[0];
-    const float *reals = job->inspection->slots[0];
-    const int32_t *integers = job->inspection->slots[0];
-    for (size_t row = first; row < first + count; row++) {
-        uint64_t sum = 0;
-        for (size_t column = 0, i = row * m.n; column < m.n; column++, i++)
-            sum += (uint64_t)(m.type == GML_F32 ? whole_number(reals[i]) : integers[i]) * weights[column];
-        job->sums[row] = sum;
-    }
+static bool row_weighs_right(const void *context, size_t row) {
+    const gml_inspection *inspection = context;
+    const gml_matrices m = *(const gml_matrices *)inspection->in.args;
+    const uint64_t *weights = inspection->in.from[0];
+    const float *reals = inspection->slots[0];
+    const int32_t *integers = inspection->slots[0];
+    uint64_t sum = 0;
+    for (size_t column = 0, i = row * m.n; column < m.n; column++, i++)
+        sum += (uint64_t)(m.type == GML_F32 ? whole_number(reals[i]) : integers[i]) * weights[column];
+    return sum == ((const uint64_t *)inspection->in.from[1])[row];
 }
 
 static bool product_rows_weigh_right(const gml_inspection *inspection) {
-    const uint64_t *expected = inspection->in.from[1];
-    const size_t n = inspection->in.from_count[1];
-    weighing job = {inspection, gml_arena_allocate(&inspection->c->arena, n, sizeof *job.sums)};
-    gml_parallel_for(n, n, weigh_product_rows, &job);
-    for (size_t row = 0; row < n; row++)
-        if (job.sums[row] != expected[row])
-            return GML_FAIL(inspection->error, "row %zu of the product holds a wrong element", row);
-    return true;
+    const size_t rows = inspection->in.from_count[1];
+    size_t row = gml_first_failure(rows, row_weighs_right, inspection);
+    return row == rows || GML_FAIL(inspection->error, "row %zu of the product holds a wrong element", row);
 }
 
 static const gml_array *vector_of(gml_case *c, uint32_t n, gml_make_fn make, uint32_t seed, const gml_array *from) {

@@ -1,4 +1,4 @@
-#include "workloads/pieces/matrix_cpu.h"
+#include "workloads/matrix/cpu.h"
 
 #include "workloads/pieces/host_rows.h"
 

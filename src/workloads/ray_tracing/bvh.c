@@ -1,5 +1,5 @@
 /* Builds the tree. A subtree of n triangles has n - 1 pairs, so each knows its place and they are built in parallel. */
-#include "workloads/pieces/bvh.h"
+#include "workloads/ray_tracing/bvh.h"
 
 #include "base/parallel.h"
 
