@@ -85,7 +85,7 @@ def test_the_roofline_spans_its_intensities():
     [
         (17, {"tile": 130}, "a tile of 130 outputs is no multiple of PER_THREAD, which is 4"),
         (18, {"LIVE": 24}, "LIVE is 24, but must be a power of two"),
-        (20, {"EXCHANGES": 3}, "EXCHANGES must be a power of two, and WORKGROUP a multiple of 4"),
+        (20, {"EXCHANGES": 3}, "EXCHANGES is 3, but must be a power of two"),
         (50, {"touched_percent": 30}, "touched_percent is 30, but must divide 100"),
     ],
 )

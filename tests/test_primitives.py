@@ -151,6 +151,13 @@ def test_tuned_kernels_on_uneven_data(tmp_path, experiment):
     assert_exact(cases_of(tmp_path, entry))
 
 
+@pytest.mark.parametrize("experiment", [REDUCTIONS[1], SCAN, COMPACTION])
+def test_a_workgroup_narrower_than_a_subgroup_is_skipped(tmp_path, experiment):
+    narrow, whole = cases_of(tmp_path, narrowed(experiment, [1000], "tuned", WORKGROUP=[8, 16]), lanes=16)[:2]
+    assert (narrow["status"], narrow["reason"]) == ("skipped", "a workgroup of 8 is not made of whole subgroups")
+    assert_exact([whole])
+
+
 def test_a_row_of_part_of_a_vector_is_refused(tmp_path):
     (case,) = cases_of(tmp_path, narrowed(SCAN, [1000], "tuned", PER_THREAD=[6]), status=1)
     assert case["reason"] == "PER_THREAD is 6, but must be a multiple of 4"

@@ -1,10 +1,8 @@
 // The objects and the camera of src/workloads/pieces/world.h. Every distance here is exact.
 #ifndef FRUSTUM_GLSL
 #define FRUSTUM_GLSL
+#include "sphere.glsl"
 
-// An object is loaded as one uvec4: a centre, then a radius and a model in 16 bits each.
-vec3 centre_of(uvec4 object) { return uintBitsToFloat(object.xyz); }
-float radius_of(uvec4 object) { return float(object.w & 0xffff); }
 uint model_of(uvec4 object) { return object.w >> 16; }
 
 float distance_to(vec4 plane, vec3 point) { return dot(plane.xyz, point) + plane.w; }

@@ -1,4 +1,4 @@
-// A cheap shuffle of a power-of-two range, as a pure function of the index. Both C and GLSL; include random.h first.
+// A cheap shuffle of a range of numbers, as a pure function of the index. Both C and GLSL; include random.h first.
 #ifndef GML_SHUFFLE_H
 #define GML_SHUFFLE_H
 
@@ -9,6 +9,14 @@ GML_SHARED GML_UINT gml_shuffle(GML_UINT x, GML_UINT bits, GML_UINT seed) {
     x = (x * 0x7feb352dU + seed) & mask;
     x = ((x ^ (x >> shift)) * 0x846ca68bU) & mask;
     return x ^ (x >> shift);
+}
+
+// A bijection on [0, count), for a count of at most 2^bits. It follows the shuffle's cycle until that is back in range,
+// as it must be, since it started there.
+GML_SHARED GML_UINT gml_shuffle_below(GML_UINT x, GML_UINT count, GML_UINT bits, GML_UINT seed) {
+    do x = gml_shuffle(x, bits, seed);
+    while (x >= count);
+    return x;
 }
 
 // The fewest bits that number `count` things, up to 2^31.

@@ -1,12 +1,11 @@
 // What the passes of the light assignment share. Everything is in view space, with y pointing down.
 #include "common.glsl"
+#include "sphere.glsl"
 #include "lights.h"
 
 layout(push_constant) uniform Push { uint width, height, light_count, tile_size, tiles_across, tiles, capacity; };
 
-// A light is loaded as one uvec4: a centre, then a radius and an intensity in 16 bits each.
-vec3 centre_of(uvec4 light) { return uintBitsToFloat(light.xyz); }
-float radius_of(uvec4 light) { return float(light.w & 0xffff); }
+uint intensity_of(uvec4 light) { return light.w >> 16; }
 
 // A tile's depths: their range, and a bit for each slice that holds a pixel.
 struct Depths { float nearest, farthest; uint slices; };

@@ -15,7 +15,7 @@ layout(binding = 3) readonly buffer Lists { uint lists[]; };
 
 uint light_from(uvec4 light, vec3 position) {
     vec3 offset = centre_of(light) - position;
-    return uint(max(radius_of(light) * radius_of(light) - dot(offset, offset), 0)) * (light.w >> 16);
+    return uint(max(radius_of(light) * radius_of(light) - dot(offset, offset), 0)) * intensity_of(light);
 }
 
 void main() {

@@ -5,6 +5,8 @@
 #include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
 
+#include "../../shaders/include/shuffle.h"
+
 typedef enum build { BUCKETS, CHAINS, INDICES, MOVE, RADIX_SORT, PRESORTED, REUSE_ORDER, UPDATE_MOVED } build;
 
 /* The macros of shaders/binning/query.comp. */
@@ -26,7 +28,7 @@ typedef struct bins {
     unsigned contents;
 } bins;
 
-static gml_slot scratch(grid *g, gml_slot *slot, uint64_t words) {
+static gml_slot scratch_once(grid *g, gml_slot *slot, uint64_t words) {
     if (!slot->id)
         *slot = gml_scratch(g->c, 4 * words);
     return *slot;
@@ -49,13 +51,13 @@ static void for_each_particle(const grid *g, const char *shader, bins with) {
 }
 
 static gml_slot empty_chains(grid *g) {
-    scratch(g, &g->lists, g->cell_count * (1ULL + g->push.capacity) + g->push.count);
+    scratch_once(g, &g->lists, g->cell_count * (1ULL + g->push.capacity) + g->push.count);
     gml_append_clear(g->c, gml_slice(g->lists, 0, 4ULL * g->cell_count));
     return g->lists;
 }
 
 static gml_slot zero_counts(grid *g) {
-    gml_append_clear(g->c, scratch(g, &g->counts, g->cell_count));
+    gml_append_clear(g->c, scratch_once(g, &g->counts, g->cell_count));
     return g->counts;
 }
 
@@ -75,35 +77,34 @@ static bins count_scan_fill(grid *g, gml_slot from, gml_slot *to) {
     gml_stage(g->c, "count");
     for_each_particle(g, "binning/count.comp", (bins){from, zero_counts(g)});
     gml_stage(g->c, "scan");
-    gml_append_scan(g->c, g->counts, scratch(g, &g->ends, g->cell_count), g->cell_count);
+    gml_append_scan(g->c, g->counts, scratch_once(g, &g->ends, g->cell_count), g->cell_count);
     gml_stage(g->c, "fill");
     if (to) {
-        for_each_particle(g, "binning/fill.comp", (bins){from, g->ends, scratch(g, to, 4ULL * g->push.count)});
+        for_each_particle(g, "binning/fill.comp", (bins){from, g->ends, scratch_once(g, to, 4ULL * g->push.count)});
         return (bins){*to, g->ends, .contents = IN_RANGES};
     }
-    const bins made = {from, g->ends, scratch(g, &g->lists, g->push.count), IN_RANGES | BY_INDEX};
+    const bins made = {from, g->ends, scratch_once(g, &g->lists, g->push.count), IN_RANGES | BY_INDEX};
     for_each_particle(g, "binning/fill.comp", made);
     return made;
 }
 
 static gml_slot radix_sort(grid *g) {
     for (size_t i = 0; i < GML_COUNT(g->pairs); i++)
-        scratch(g, &g->pairs[i], g->push.count);
-    gml_sort_desc sort = {g->pairs[0], g->pairs[1], g->pairs[2], g->pairs[3], g->push.count, .key_bits = 1};
-    while ((g->cell_count - 1) >> sort.key_bits)
-        sort.key_bits++;
+        scratch_once(g, &g->pairs[i], g->push.count);
+    gml_sort_desc sort = {g->pairs[0], g->pairs[1],   g->pairs[2],
+                          g->pairs[3], g->push.count, .key_bits = GML_MAX(1, gml_bits_for(g->cell_count))};
     gml_stage(g->c, "sort");
     for_each_particle(g, "binning/keys.comp", (bins){g->source, sort.keys, sort.values});
     gml_append_sort(g->c, &sort);
     gml_stage(g->c, "fill");
     for_each_particle(g, "binning/gather.comp",
-                      (bins){g->source, sort.sorted_values, scratch(g, &g->sorted[0], 4ULL * g->push.count)});
+                      (bins){g->source, sort.sorted_values, scratch_once(g, &g->sorted[0], 4ULL * g->push.count)});
     return g->sorted[0];
 }
 
 static bins find_ends(grid *g, gml_slot sorted) {
     gml_stage(g->c, "find ranges");
-    launch(g, "binning/ends.comp", g->push.count + 1ULL, (bins){sorted, scratch(g, &g->ends, g->cell_count)},
+    launch(g, "binning/ends.comp", g->push.count + 1ULL, (bins){sorted, scratch_once(g, &g->ends, g->cell_count)},
            (gml_slot){0});
     return (bins){sorted, g->ends, .contents = IN_RANGES};
 }

@@ -1,5 +1,6 @@
 /* Follows chains of dependent loads through a working set, in global or in shared `memory`. An item is one step of all
    the chains at once, so the time per item is a load's latency. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ void gml_workload_chase(gml_case *c) {
     uint32_t lines = gml_count(c, 4ULL * LINE_WORDS);
     uint32_t spacing = c->device->subgroup_size;
     uint32_t wanted = GML_MAX(FEWEST_CYCLES, (uint32_t)gml_floor_pow2(lines / FEWEST_STEPS));
-    uint32_t room = GML_MIN(c->device->max_workgroup_threads, c->device->max_workgroup[0]) / spacing;
+    uint32_t room = gml_widest_workgroup(c->device) / spacing;
     uint32_t cycles = GML_MIN(GML_MIN(wanted, MOST_CYCLES), GML_MIN(room, lines));
 
     /* Every run goes all the way round, so a line's last use is always one working set ago. */

@@ -1,6 +1,7 @@
 /* Frustum culling into a bit for each object. With CLUSTER, the box around each run of that many is tested first. */
 #include "workloads/pieces/clear.h"
 #include "workloads/pieces/indirect.h"
+#include "workloads/pieces/shapes.h"
 #include "workloads/pieces/world.h"
 #include "workloads/workloads.h"
 
@@ -61,8 +62,6 @@ static bool report_share_tested(const gml_inspection *inspection) {
 
 /* Gives the list of undecided clusters, which starts with its length. */
 static gml_slot append_box_tests(gml_case *c, const clustering *clusters, gml_slot visible, gml_bytes push) {
-    if (clusters->size != gml_floor_pow2(clusters->size))
-        gml_reject(c, "CLUSTER is %u, but must be a power of two", clusters->size);
     uint64_t count = gml_ceil_div(clusters->world.count, clusters->size);
     gml_slot boxes = gml_input(
         c, gml_recipe(c, &(gml_array_desc){count, GML_F32, 8, .make = make_boxes, .args = GML_BYTES(*clusters)}));
@@ -79,7 +78,8 @@ static gml_slot append_box_tests(gml_case *c, const clustering *clusters, gml_sl
 void gml_workload_culling(gml_case *c) {
     const gml_world world = gml_world_for(c);
     const view v = {gml_world_view(c, world), world};
-    const clustering clusters = {world, gml_param_or(c, "CLUSTER", 0, 32, GROUP_OBJECTS)};
+    const clustering clusters = {world,
+                                 gml_power_of_two(c, "CLUSTER", gml_param_or(c, "CLUSTER", 0, 32, GROUP_OBJECTS))};
     const gml_array_desc bits = {gml_ceil_div(world.count, 32), .make = test_every_object, .args = GML_BYTES(v)};
     gml_slot visible = gml_output(c, gml_recipe(c, &bits));
     gml_dispatch_desc test = {

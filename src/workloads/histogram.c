@@ -1,5 +1,7 @@
 /* Counts the bytes of a buffer of words into 256 bins. */
 #include "workloads/pieces/clear.h"
+#include "workloads/pieces/macros.h"
+#include "workloads/pieces/shapes.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 
@@ -26,14 +28,14 @@ static void count_parts(const gml_ingredients *in, size_t first, size_t count, v
 }
 
 static void shape_tuned(gml_case *c, gml_dispatch_desc *dispatch, uint32_t count) {
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_workgroup_up_to(c->device, 1024), 1, 4096);
+    uint32_t workgroup = gml_workgroup_or(c, gml_workgroup_up_to(c->device, 1024), 1);
     uint32_t per_thread = gml_vector_words(c, 8);
     uint64_t tiles = gml_ceil_div(count, (uint64_t)workgroup * per_thread);
     /* Whole waves of workgroups, and as few as can be, since each one clears and sums all its copies. */
-    uint64_t wave = c->device->compute_units ? c->device->compute_units : USUAL_WAVE;
+    uint64_t wave = gml_compute_units_or(c->device, USUAL_WAVE);
     dispatch->groups[0] = GML_MIN(tiles, gml_round_up(gml_ceil_div(tiles, MAX_TILES_A_GROUP), wave));
-    dispatch->macros[0] = (gml_macro){"WORKGROUP", workgroup};
-    dispatch->macros[1] = (gml_macro){"PER_THREAD", per_thread};
+    gml_define(c, dispatch, "WORKGROUP", workgroup);
+    gml_define(c, dispatch, "PER_THREAD", per_thread);
 }
 
 void gml_workload_histogram(gml_case *c) {

@@ -9,12 +9,9 @@ typedef struct permutation {
     uint32_t seed, targets;
 } permutation;
 
-/* Shuffles [0, count), by shuffling the next power of two until the result is in range. */
+/* Two rounds, each with its own seed. */
 static uint32_t shuffled(uint32_t index, uint32_t count, uint32_t bits, uint32_t seed) {
-    do
-        index = gml_shuffle(gml_shuffle(index, bits, seed), bits, seed >> 7);
-    while (index >= count);
-    return index;
+    return gml_shuffle_below(gml_shuffle_below(index, count, bits, seed), count, bits, seed >> 7);
 }
 
 /* Places [first, end) of the cluster that has `length` words from `start`. A last, partial block stays where it is. */

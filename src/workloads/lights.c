@@ -2,6 +2,7 @@
    the number of lists a tile, and 0 for no assignment at all. */
 #include "workloads/lights/scene.h"
 #include "workloads/pieces/audit.h"
+#include "workloads/pieces/macros.h"
 #include "workloads/workloads.h"
 
 #include <math.h>
@@ -105,7 +106,7 @@ static gml_slot append_assignment(gml_case *c, tiling *t, gml_slot depths, gml_s
     bound.slots[0] = depths;
     bound.slots[1] = ranges;
     bound.groups[0] = t->tiles;
-    bound.macros[0].value = 1; /* the same pipeline for every variant */
+    gml_define(c, &bound, "SLICES", 1); /* the same pipeline for every variant */
     gml_stage(c, "depth range");
     gml_dispatch(c, &bound);
 

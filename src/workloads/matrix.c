@@ -35,7 +35,7 @@ static void multiply_on_device(gml_case *c, uint32_t n, const gml_slot slots[3])
         gml_model_matrix_loads(c, 2.0 * n, 0);
 }
 
-/* A host step at the end makes the engine time the case as the host sees it. */
+/* Like gml_use_host_clock, but the result must also have reached the host. */
 static void receive(const gml_host_call *call) { (void)call; }
 
 static void offload(gml_case *c, uint32_t n, bool multiply, route way, const gml_slot host[3]) {

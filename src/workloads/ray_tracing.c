@@ -8,9 +8,10 @@
 
 #define BYTES_A_TRIANGLE 128 /* two padded nodes */
 
-typedef struct image {
+/* The push constants of shaders/ray_tracing/records.glsl. */
+typedef struct ray_push {
     uint32_t count, width, block, order, seed;
-} image;
+} ray_push;
 
 /* About as many rays as triangles, in an image twice as wide as high. */
 static gml_ray_set choose_rays(gml_case *c, gml_forest forest) {
@@ -21,7 +22,7 @@ static gml_ray_set choose_rays(gml_case *c, gml_forest forest) {
 }
 
 /* Gives the rays' indices, with similar rays side by side. */
-static gml_slot append_ray_sort(gml_case *c, gml_slot rays, image push) {
+static gml_slot append_ray_sort(gml_case *c, gml_slot rays, ray_push push) {
     gml_sort_desc sort = {.count = push.count};
     gml_slot *const slots[] = {&sort.keys, &sort.values, &sort.sorted_keys, &sort.sorted_values};
     for (size_t i = 0; i < GML_COUNT(slots); i++)
@@ -52,7 +53,7 @@ void gml_workload_ray_tracing(gml_case *c) {
     const gml_ray_set set = choose_rays(c, forest);
     const uint32_t blocks[] = {1, set.width * set.height, GML_PACKET_RAYS};
     uint32_t block = blocks[GML_CHOICE(c, "records", "aos", "soa", "packets")];
-    const image push = {set.width * set.height, set.width, block, order, gml_seed(c, 3)};
+    const ray_push push = {set.width * set.height, set.width, block, order, gml_seed(c, 3)};
 
     const gml_array *bvh = gml_bvh_recipe(c, forest);
     gml_slot rays = gml_input(c, gml_rays_in_blocks(c, bvh, set, block));

@@ -2,6 +2,7 @@
    two; whatever that is, twice the case's size is read from it. */
 #include "workloads/workloads.h"
 
+#include "../../shaders/include/shuffle.h"
 #include "../../shaders/read_paths/patterns.h"
 
 #define TEXEL_BYTES 16ULL
@@ -33,8 +34,8 @@ void gml_workload_read_paths(gml_case *c) {
     reading r = {PASSES * gml_count(c, GML_READS * TEXEL_BYTES), gml_seed(c, 0),
                  .pattern = GML_CHOICE(c, "pattern", "linear", "local_2d", "column", "random", "broadcast")};
     uint64_t texels = gml_floor_pow2(gml_param_in(c, "table_bytes", 4 * TEXEL_BYTES, UINT32_MAX) / TEXEL_BYTES);
-    while (1ULL << (r.x_bits + r.y_bits) < texels)
-        ++*(r.x_bits > r.y_bits ? &r.y_bits : &r.x_bits);
+    r.y_bits = gml_bits_for((uint32_t)texels) / 2;
+    r.x_bits = gml_bits_for((uint32_t)texels) - r.y_bits;
 
     gml_resource_desc table = {"the table", gml_random(c, r.seed, 4 * texels, GML_RANDOM_BITS),
                                .format = GML_RGBA32_UINT};

@@ -115,9 +115,10 @@ static records declared_records(gml_case *c) {
 }
 
 static uint32_t block_length(gml_case *c, uint32_t count) {
+    enum { AOS, SOA };
     switch (GML_CHOICE(c, "layout", "aos", "soa", "aosoa")) {
-    case 0: return 1;
-    case 1: return count;
+    case AOS: return 1;
+    case SOA: return count;
     default: return gml_param_in(c, "BLOCK", 1, 1024);
     }
 }

@@ -1,4 +1,5 @@
 /* One sum for a whole buffer. Floats are drawn from {-1, 0, 1}, so that every order of adding gives the same bits. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 
@@ -37,9 +38,11 @@ static void append_atomics(gml_case *c, gml_slot in, gml_slot result, uint32_t c
    their sums fit one tile and two dispatches always do. */
 static void append_levels(gml_case *c, gml_slot in, gml_slot result, uint32_t count, bool tuned) {
     uint32_t workgroup = tuned ? gml_workgroup_up_to(c->device, 1024) : gml_device_default_workgroup(c->device);
-    workgroup = gml_param_or(c, "WORKGROUP", workgroup, 2, 4096);
-    if (workgroup != gml_floor_pow2(workgroup))
-        gml_reject(c, "WORKGROUP is %u, but a tree needs a power of two", workgroup);
+    workgroup = gml_power_of_two(c, "WORKGROUP", gml_workgroup_or(c, workgroup, 2));
+    const bool *has = c->device->has;
+    if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1) ||
+        (tuned && has[GML_FEATURE_FIXED_SUBGROUPS] && has[GML_FEATURE_SUBGROUP_ARITHMETIC]))
+        gml_require_whole_subgroups(c, workgroup);
     uint32_t per_thread = tuned ? gml_vector_words(c, 8) : gml_param_in(c, "PER_THREAD", 1, 256);
     uint32_t tile_words = workgroup * per_thread;
     while (in.id != result.id) {
@@ -66,8 +69,6 @@ void gml_workload_reduction(gml_case *c) {
     gml_slot result = gml_output(c, floats ? float_total(c, words) : gml_column_sums(c, gml_block_sums(c, words)));
 
     uint32_t method = GML_CHOICE(c, "method", "atomics", "levels", "tuned");
-    if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1))
-        gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
     if (method == ATOMICS)
         append_atomics(c, in, result, words.count);
     else

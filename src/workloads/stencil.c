@@ -1,5 +1,6 @@
 /* Each output is the sum of 2 * RADIUS + 1 neighbouring words. The input carries its own border. A workgroup
    makes `tile` outputs, PER_THREAD to a thread. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 typedef struct window {
@@ -30,7 +31,7 @@ void gml_workload_stencil(gml_case *c) {
     uint32_t count = words - (w.width - 1);
     gml_slot in = gml_input(c, gml_random(c, w.seed, words, GML_RANDOM_BITS));
     gml_slot out = gml_output(c, gml_recipe(c, &(gml_array_desc){count, .make = slide_window, .args = GML_BYTES(w)}));
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1, 4096);
+    uint32_t workgroup = gml_workgroup_or(c, gml_device_default_workgroup(c->device), 1);
     uint32_t per_thread = gml_param_or(c, "PER_THREAD", 1, 1, 64);
     uint32_t tile = gml_param_or(c, "tile", per_thread * workgroup, per_thread, 1U << 20);
     if (tile % per_thread)

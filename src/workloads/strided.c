@@ -1,4 +1,5 @@
 /* Reads or writes a run of 2^RUN_BITS words, by default one, every `stride` words from word `offset` on. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/pieces/traffic.h"
 #include "workloads/workloads.h"
 
@@ -47,7 +48,7 @@ static bool subgroup_sums_add_up(const gml_inspection *inspection) {
 }
 
 static void describe_reads(gml_case *c, walk w, uint32_t words) {
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1, 4096);
+    uint32_t workgroup = gml_workgroup_or(c, gml_device_default_workgroup(c->device), 1);
     w.group_loads = workgroup * LOADS;
     w.group_sums = (uint32_t)gml_ceil_div(workgroup, gml_device_sure_lanes(c->device));
     uint64_t groups = gml_ceil_div(w.count, w.group_loads);

@@ -1,5 +1,6 @@
 /* Teams of `lanes` neighbouring words go through many rounds of one OPERATION, each fed by the last. `through` says
    whether a team is a subgroup or talks through shared memory. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 #include "../../shaders/subgroup_operations/rounds.h"
@@ -61,10 +62,7 @@ static uint32_t team_lanes(gml_case *c) {
     const gml_value *value = gml_point_find(c->point, "lanes");
     if (value && gml_value_equals(*value, (gml_value){.text = "native"}))
         return GML_MIN(c->device->subgroup_size, MOST_LANES);
-    uint32_t lanes = gml_param_in(c, "lanes", 1, MOST_LANES);
-    if (lanes != gml_floor_pow2(lanes))
-        gml_reject(c, "lanes is %u, but must be a power of two", lanes);
-    return lanes;
+    return gml_power_of_two(c, "lanes", gml_param_in(c, "lanes", 1, MOST_LANES));
 }
 
 void gml_workload_subgroup_operations(gml_case *c) {

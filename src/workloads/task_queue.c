@@ -1,5 +1,6 @@
 /* A tile rasteriser whose tiles are the tasks. Each tile of 8x8 pixels blends its own list of square particles, so a
    task costs as much as its list is long. `cost` says how the lengths are spread, and the shader who takes which. */
+#include "workloads/pieces/macros.h"
 #include "workloads/workloads.h"
 
 #include <math.h>
@@ -84,7 +85,7 @@ void gml_workload_task_queue(gml_case *c) {
     dispatch.slots[2] = gml_output(c, image);
     if (schedule == QUEUE) {
         dispatch.slots[3] = gml_scratch(c, 4);
-        dispatch.macros[0] = (gml_macro){"BATCH", gml_param_in(c, "BATCH", 1, 4096)};
+        gml_define(c, &dispatch, "BATCH", gml_param_in(c, "BATCH", 1, 4096));
         gml_fill(c, dispatch.slots[3], 0);
     }
     gml_dispatch(c, &dispatch);

@@ -1,5 +1,7 @@
 /* Transposes a row-major matrix of words, whose `shape` or `rows` divide the size. */
 #include "workloads/pieces/host_rows.h"
+#include "workloads/pieces/macros.h"
+#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 #include <math.h>
@@ -61,29 +63,26 @@ static void transpose_band(const gml_band *band) {
             transpose_tile(band, top, left);
 }
 
-static uint32_t power_of_two(gml_case *c, const char *name, uint32_t fallback, uint32_t min, uint32_t max) {
-    uint32_t value = gml_param_or(c, name, fallback, min, max);
-    if (value != gml_floor_pow2(value))
-        gml_reject(c, "%s is %u, but must be a power of two", name, value);
-    return value;
+static uint32_t side_or(gml_case *c, const char *name, uint32_t fallback, uint32_t max) {
+    return gml_power_of_two(c, name, gml_param_or(c, name, fallback, 16, max));
 }
 
 static void shape_plain(gml_case *c, matrix m, gml_dispatch_desc *dispatch) {
-    uint32_t tile = power_of_two(c, "TILE", 32, 16, 128);
+    uint32_t tile = side_or(c, "TILE", 32, 128);
     dispatch->groups[0] = gml_ceil_div(m.rows, tile) * gml_ceil_div(m.columns, tile);
-    dispatch->macros[0] = (gml_macro){"TILE", tile};
+    gml_define(c, dispatch, "TILE", tile);
 }
 
 static void shape_tuned(gml_case *c, matrix m, gml_dispatch_desc *dispatch) {
     uint32_t words = m.rows % 4 || m.columns % 4 || gml_param_or(c, "WORDS", 4, 1, 4) < 4 ? 1 : 4;
-    uint32_t rows = power_of_two(c, "TILE_ROWS", 64, 16, 512);
-    uint32_t columns = power_of_two(c, "TILE_COLUMNS", 64, 16, 512);
-    uint32_t workgroup = power_of_two(c, "WORKGROUP", gml_device_default_workgroup(c->device), 16, 1024);
+    uint32_t rows = side_or(c, "TILE_ROWS", 64, 512);
+    uint32_t columns = side_or(c, "TILE_COLUMNS", 64, 512);
+    uint32_t workgroup = side_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1024);
     dispatch->groups[0] = gml_ceil_div(m.rows, rows) * gml_ceil_div(m.columns, columns);
-    dispatch->macros[0] = (gml_macro){"TILE_ROWS", rows};
-    dispatch->macros[1] = (gml_macro){"TILE_COLUMNS", columns};
-    dispatch->macros[2] = (gml_macro){"WORDS", words};
-    dispatch->macros[3] = (gml_macro){"WORKGROUP", GML_MIN(workgroup, rows * columns / (words * words))};
+    gml_define(c, dispatch, "TILE_ROWS", rows);
+    gml_define(c, dispatch, "TILE_COLUMNS", columns);
+    gml_define(c, dispatch, "WORDS", words);
+    gml_define(c, dispatch, "WORKGROUP", GML_MIN(workgroup, rows * columns / (words * words)));
 }
 
 void gml_workload_transpose(gml_case *c) {

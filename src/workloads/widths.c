@@ -1,5 +1,6 @@
 /* Maps each number of BITS bits to a new one: 3x + 1 for an integer, x / 2 + 1 for a FLOAT. A thread takes VECTOR
    numbers or, if they are PACKED, VECTOR words full of them. */
+#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 #include <string.h>
@@ -70,12 +71,8 @@ static const gml_array *integers(gml_case *c, numbers n, uint32_t count) {
 void gml_workload_widths(gml_case *c) {
     bool real = gml_param_in(c, "FLOAT", 0, 1);
     bool packed = gml_param_in(c, "PACKED", 0, 1);
-    uint32_t bits = gml_param_in(c, "BITS", real ? 16 : 8, packed ? 32 : 64);
-    uint32_t vector = gml_param_in(c, "VECTOR", 1, 4);
-    if (bits != gml_floor_pow2(bits) || vector == 3) {
-        gml_reject(c, "BITS and VECTOR must be powers of two");
-        return;
-    }
+    uint32_t bits = gml_power_of_two(c, "BITS", gml_param_in(c, "BITS", real ? 16 : 8, packed ? 32 : 64));
+    uint32_t vector = gml_power_of_two(c, "VECTOR", gml_param_in(c, "VECTOR", 1, 4));
     uint32_t count = MOST_A_THREAD * gml_count(c, MOST_A_THREAD * sizeof(uint64_t));
     uint32_t threads = count / vector / (packed ? 32 / bits : 1);
     const gml_array *(*array)(gml_case *, numbers, uint32_t) = real ? reals : integers;

@@ -10,7 +10,7 @@ typedef struct gml_lit_view {
     uint32_t width, height, seed, forest;
 } gml_lit_view;
 
-/* As shaders/lights/lights.glsl reads it. */
+/* As shaders/include/sphere.glsl reads it. */
 typedef struct gml_light {
     float centre[3];
     uint32_t shape; /* the radius in the low half, the intensity in the high one */

@@ -1,5 +1,7 @@
 #include "workloads/matrix/tiles.h"
 
+#include "workloads/pieces/shapes.h"
+
 #define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
 
 typedef struct tiling {
@@ -26,7 +28,7 @@ static bool fits(const gml_device *device, tiling t) {
  */
 static double estimated_time(const gml_device *device, uint32_t n, tiling t) {
     uint64_t tiles = gml_ceil_div(n, t.tile_rows) * gml_ceil_div(n, t.tile_columns);
-    uint64_t turns = gml_ceil_div(tiles, device->compute_units ? device->compute_units : ASSUMED_COMPUTE_UNITS);
+    uint64_t turns = gml_ceil_div(tiles, gml_compute_units_or(device, ASSUMED_COMPUTE_UNITS));
     return (double)turns * t.tile_rows * t.tile_columns / t.efficiency;
 }
 

@@ -1,6 +1,8 @@
 /* Threads that stop EXCHANGES times to read a neighbour's word. `scope` says who waits for whom. */
 #include "workloads/on_chip/kernels.h"
 
+#include "workloads/pieces/shapes.h"
+
 typedef struct exchanging {
     uint32_t count, seed, exchanges;
 } exchanging;
@@ -40,14 +42,13 @@ void gml_describe_barriers(gml_case *c) {
     enum { SUBGROUP, WORKGROUP, DISPATCH };
     const exchanging e = {gml_count(c, 4), gml_seed(c, 0), gml_param_in(c, "EXCHANGES", 1, GML_TILE_STEPS)};
     uint32_t scope = GML_CHOICE(c, "scope", "subgroup", "workgroup", "dispatch");
-    uint32_t workgroup = gml_param_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 4, 4096);
-    if (GML_TILE_STEPS % e.exchanges || workgroup % 4)
-        gml_reject(c, "EXCHANGES must be a power of two, and WORKGROUP a multiple of 4");
-    if (scope == SUBGROUP) {
-        gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
-        if (workgroup % c->device->subgroup_size || c->device->subgroup_size < 4)
-            gml_skip(c, "a workgroup of %u is not made of whole subgroups of at least 4 lanes", workgroup);
-    }
+    uint32_t workgroup = gml_workgroup_or(c, gml_device_default_workgroup(c->device), 4);
+    gml_power_of_two(c, "EXCHANGES", e.exchanges);
+    gml_multiple_of_4(c, "WORKGROUP", workgroup);
+    if (scope == SUBGROUP)
+        gml_require_whole_subgroups(c, workgroup);
+    if (scope == SUBGROUP && c->device->subgroup_size < 4)
+        gml_skip(c, "a ring of 4 threads does not fit a subgroup of %u", c->device->subgroup_size);
     gml_slot out = gml_periodic_output(c, e.count, exchange_in_rings, (gml_bytes)GML_BYTES(e));
     if (scope == DISPATCH)
         exchange_between_dispatches(c, e, out);

@@ -1,6 +1,8 @@
 /* Threads that hold LIVE values in registers, with or without loads to wait for. */
 #include "workloads/on_chip/kernels.h"
 
+#include "workloads/pieces/shapes.h"
+
 #define MOST_LOADS 256 /* a thread; the size holds that many for each */
 
 typedef struct pressure {
@@ -36,9 +38,7 @@ void gml_describe_live_values(gml_case *c) {
     pressure p = {gml_count(c, 4ULL * MOST_LOADS), gml_seed(c, 0), .factor = GML_FACTOR_A};
     p.passes = gml_param_in(c, "passes", 1, 32);
     p.loads = gml_param_in(c, "loads", 0, MOST_LOADS / p.passes);
-    p.live = gml_param_in(c, "LIVE", 2, GML_UPDATES);
-    if (GML_UPDATES % p.live)
-        gml_reject(c, "LIVE is %u, but must be a power of two", p.live);
+    p.live = gml_power_of_two(c, "LIVE", gml_param_in(c, "LIVE", 2, GML_UPDATES));
     uint64_t words = (uint64_t)p.count * p.passes * p.loads;
     const gml_array *period = gml_first_period(c, p.count, update_values, (gml_bytes)GML_BYTES(p));
     gml_slot in = gml_input(c, gml_random(c, p.seed, GML_MAX(words, 1), GML_RANDOM_BITS));

@@ -26,9 +26,7 @@ gml_look_back gml_compact_shape(const gml_device *device, uint32_t count) {
 
 void gml_append_shaped_compact(gml_case *c, const gml_compact_desc *desc, gml_look_back shape) {
     const uint32_t push[] = {desc->count, desc->below};
-    if (desc->count == 0)
-        gml_fill(c, gml_slice(desc->kept_count, 0, 4), 0);
-    else if (gml_can_look_back(c->device))
+    if (gml_can_look_back(c->device))
         gml_append_look_back(c,
                              (gml_dispatch_desc){"compact/single_pass.comp",
                                                  {[1] = desc->in, desc->out, desc->kept_count},

@@ -6,7 +6,8 @@
 typedef struct gml_compact_desc {
     gml_slot in, out;    /* must not overlap; the rest of `out` is left as it was */
     gml_slot kept_count; /* one word, which need not be cleared */
-    uint32_t count, below;
+    uint32_t count;      /* at least 1 */
+    uint32_t below;
 } gml_compact_desc;
 
 /* The fastest compaction that the device can run. */

@@ -1,7 +1,8 @@
 #include "workloads/pieces/look_back.h"
 
 #include "workloads/pieces/clear.h"
-#include "workloads/pieces/words.h"
+#include "workloads/pieces/macros.h"
+#include "workloads/pieces/shapes.h"
 
 #define POST_BYTES 8
 #define MANY_TILES 4096
@@ -18,13 +19,13 @@ gml_look_back gml_look_back_for(const gml_device *device, uint32_t workgroup, ui
 }
 
 gml_look_back gml_look_back_from_axes(gml_case *c, gml_look_back defaults) {
-    gml_look_back shape = {.workgroup = gml_param_or(c, "WORKGROUP", defaults.workgroup, 4, 4096),
+    gml_look_back shape = {.workgroup = gml_workgroup_or(c, defaults.workgroup, 4),
                            .per_thread = gml_vector_words(c, defaults.per_thread),
                            .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX),
                            .tickets = gml_param_or(c, "TICKETS", defaults.tickets, 0, 1),
                            .narrow_posts = gml_param_or(c, "NARROW_POSTS", 0, 0, 1)};
-    if (gml_can_look_back(c->device) && shape.workgroup % c->device->subgroup_size != 0)
-        gml_skip(c, "a workgroup of %u is not made of whole subgroups", shape.workgroup);
+    if (gml_can_look_back(c->device))
+        gml_require_whole_subgroups(c, shape.workgroup);
     return shape;
 }
 
@@ -33,14 +34,14 @@ void gml_append_look_back(gml_case *c, gml_dispatch_desc dispatch, uint32_t coun
     bool wide = has[GML_FEATURE_INT64] && has[GML_FEATURE_INT64_ATOMICS] && !shape.narrow_posts;
     dispatch.groups[0] = gml_ceil_div(count, (uint64_t)shape.workgroup * shape.per_thread);
     dispatch.slots[0] = gml_scratch(c, POST_BYTES * (1 + dispatch.groups[0])); /* the tile counter comes first */
-    dispatch.macros[0] = (gml_macro){"WORKGROUP", shape.workgroup};
-    dispatch.macros[1] = (gml_macro){"PER_THREAD", shape.per_thread};
-    dispatch.macros[2] = (gml_macro){"WIDE_POSTS", wide};
-    dispatch.macros[3] = (gml_macro){"SILENT_PERIOD", shape.silent_period};
-    dispatch.macros[4] = (gml_macro){"TICKETS", shape.tickets};
+    gml_define(c, &dispatch, "WORKGROUP", shape.workgroup);
+    gml_define(c, &dispatch, "PER_THREAD", shape.per_thread);
+    gml_define(c, &dispatch, "WIDE_POSTS", wide);
+    gml_define(c, &dispatch, "SILENT_PERIOD", shape.silent_period);
+    gml_define(c, &dispatch, "TICKETS", shape.tickets);
     /* In a long run the nearest running sum is close, and reading further back only adds traffic. */
-    dispatch.macros[5] =
-        (gml_macro){"WINDOW", GML_MAX(1, c->device->subgroup_size / (dispatch.groups[0] > MANY_TILES ? 2 : 1))};
+    gml_define(c, &dispatch, "WINDOW",
+               GML_MAX(1, c->device->subgroup_size / (dispatch.groups[0] > MANY_TILES ? 2 : 1)));
     dispatch.only_these_macros = true;
     gml_append_clear(c, dispatch.slots[0]);
     gml_dispatch(c, &dispatch);

@@ -1,5 +1,7 @@
 #include "workloads/pieces/scan.h"
 
+#include "workloads/pieces/macros.h"
+
 void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_scan_levels how) {
     uint64_t tile_words = (uint64_t)gml_device_default_workgroup(c->device) * how.per_thread;
     uint32_t tiles = (uint32_t)gml_ceil_div(count, tile_words);
@@ -24,7 +26,7 @@ void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t cou
         first.slots[1] = totals;
         first.slots[2] = (gml_slot){0};
         last.slots[2] = offsets;
-        last.macros[1].value = 1;
+        gml_define(c, &last, "OFFSETS_KNOWN", 1);
     } else {
         last.shader = "scan/add_offsets.comp";
         last.slots[0] = offsets;
@@ -38,8 +40,6 @@ void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t cou
 gml_look_back gml_scan_shape(const gml_device *device) { return gml_look_back_for(device, 256, 32); }
 
 void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape) {
-    if (count == 0)
-        return;
     if (gml_can_look_back(c->device))
         gml_append_look_back(c, (gml_dispatch_desc){"scan/single_pass.comp", {[1] = in, out}, .push = GML_BYTES(count)},
                              count, shape);

@@ -1,5 +1,5 @@
 /* Exclusive prefix sums of 32-bit words, modulo 2^32. Each function allocates its own scratch. `in` and `out` hold at
-   least `count` words and must not overlap. */
+   least `count` words, which is not 0, and must not overlap. */
 #pragma once
 
 #include "workloads/pieces/look_back.h"

@@ -1,6 +1,8 @@
 #include "workloads/pieces/sort.h"
 
+#include "workloads/pieces/macros.h"
 #include "workloads/pieces/scan.h"
+#include "workloads/pieces/shapes.h"
 
 #include "../../../shaders/sort/sweep.h"
 
@@ -59,13 +61,6 @@ static gml_dispatch_desc move_items(const route *r, uint32_t pass, gml_slot tabl
     return move;
 }
 
-static void define(gml_dispatch_desc *dispatch, const char *name, int64_t value) {
-    gml_macro *macro = dispatch->macros;
-    while (macro->name)
-        macro++;
-    *macro = (gml_macro){name, value};
-}
-
 void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t digit_bits) {
     const route r = plan_route(c, desc, digit_bits);
     const uint32_t tile = 8 * gml_device_default_workgroup(c->device);
@@ -86,13 +81,15 @@ void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t
         scatter.shader = "sort/scatter.comp";
         scatter.groups[0] = tiles;
         scatter.push = (gml_bytes)GML_BYTES(push);
-        define(&scatter, "TILE", tile);
+        gml_define(c, &scatter, "TILE", tile);
         gml_dispatch(c, &scatter);
     }
 }
 
 /* ---- One sweep a digit ---- */
 
+#define ASSUMED_COMPUTE_UNITS 128
+#define THREADS_A_UNIT 2048ULL
 #define HISTOGRAM_COLUMNS 32
 #define HISTOGRAM_KEYS_A_THREAD 16
 #define TABLE_HEAD_BYTES (4ULL * (GML_SORT_TICKET_WORDS + GML_SORT_TOTAL_WORDS))
@@ -110,7 +107,7 @@ static uint32_t counter_bytes(const gml_device *device, uint32_t workgroup) {
 }
 
 static bool workgroup_fits(const gml_device *device, uint32_t workgroup) {
-    return workgroup <= device->max_workgroup_threads && workgroup <= device->max_workgroup[0] &&
+    return workgroup <= gml_widest_workgroup(device) &&
            3 * counter_bytes(device, workgroup) <= device->max_shared_bytes &&
            4U * HISTOGRAM_COLUMNS << digit_bits_of(workgroup) <= device->max_shared_bytes;
 }
@@ -146,9 +143,8 @@ static uint32_t tiles_of(const gml_sort_desc *sort, gml_sweep_shape shape) {
 
 static void append_histogram(gml_case *c, const route *r, uint32_t digit_bits, gml_slot table) {
     const gml_device *device = c->device;
-    uint32_t workgroup =
-        (uint32_t)gml_floor_pow2(GML_MIN(1024, GML_MIN(device->max_workgroup_threads, device->max_workgroup[0])));
-    uint64_t resident = (device->compute_units ? device->compute_units : 128) * 2048ULL / workgroup;
+    uint32_t workgroup = gml_workgroup_up_to(device, 1024);
+    uint64_t resident = gml_compute_units_or(device, ASSUMED_COMPUTE_UNITS) * THREADS_A_UNIT / workgroup;
     uint64_t needed = gml_ceil_div(r->sort->count, (uint64_t)workgroup * HISTOGRAM_KEYS_A_THREAD);
     const uint32_t push[] = {r->sort->count, r->key_bits, r->digit_bits,
                              (uint32_t)((table.bytes - TABLE_HEAD_BYTES) / 16)};
@@ -175,11 +171,11 @@ static void append_sweeps(gml_case *c, const gml_sort_desc *sort, gml_sweep_shap
         sweep.shader = "sort/sweep.comp";
         sweep.groups[0] = tiles_of(sort, used);
         sweep.push = (gml_bytes)GML_BYTES(push);
-        define(&sweep, "DIGIT_BITS", digit_bits);
-        define(&sweep, "WORKGROUP", used.workgroup);
-        define(&sweep, "PER_THREAD", used.per_thread);
-        define(&sweep, "ROUNDS", used.rounds);
-        define(&sweep, "SILENT_PERIOD", used.silent_period);
+        gml_define(c, &sweep, "DIGIT_BITS", digit_bits);
+        gml_define(c, &sweep, "WORKGROUP", used.workgroup);
+        gml_define(c, &sweep, "PER_THREAD", used.per_thread);
+        gml_define(c, &sweep, "ROUNDS", used.rounds);
+        gml_define(c, &sweep, "SILENT_PERIOD", used.silent_period);
         gml_dispatch(c, &sweep);
     }
 }
@@ -193,8 +189,7 @@ void gml_append_shaped_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_sh
     const gml_sweep_shape usual = complete_shape(device, desc, shape);
     if (usual.per_thread % usual.rounds != 0)
         gml_reject(c, "ROUNDS is %u, but must divide PER_THREAD, which is %u", usual.rounds, usual.per_thread);
-    if (usual.workgroup % device->subgroup_size != 0)
-        gml_skip(c, "a workgroup of %u is not made of whole subgroups", usual.workgroup);
+    gml_require_whole_subgroups(c, usual.workgroup);
     /* The last pass parts keys from values, which halves its runs, so there a larger tile pays. A smaller one would
        meet posts that the pass before never wrote. */
     const gml_sweep_shape wide = {.workgroup = 512, .per_thread = 35, .silent_period = shape.silent_period};

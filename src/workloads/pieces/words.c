@@ -27,13 +27,6 @@ gml_slot gml_words_input(gml_case *c, gml_words words) {
     return gml_input(c, gml_recipe(c, &(gml_array_desc){words.count, .make = make_words, .args = GML_BYTES(words)}));
 }
 
-uint32_t gml_vector_words(gml_case *c, uint32_t fallback) {
-    uint32_t words = gml_param_or(c, "PER_THREAD", fallback, 4, 128);
-    if (words % 4 != 0)
-        gml_reject(c, "PER_THREAD is %u, but must be a multiple of 4", words);
-    return words;
-}
-
 uint32_t gml_read_block(gml_words words, size_t block, uint32_t out[GML_BLOCK_WORDS]) {
     uint32_t first = (uint32_t)block * GML_BLOCK_WORDS;
     uint32_t length = GML_MIN(GML_BLOCK_WORDS, words.count - first);

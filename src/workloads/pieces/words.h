@@ -9,12 +9,6 @@
 /* As many words as the case's size holds, drawn as its `data` axis says; default: uniform. */
 gml_words gml_words_of(gml_case *c);
 gml_slot gml_words_input(gml_case *c, gml_words words);
-/* PER_THREAD, for a kernel that loads 16 bytes at a time: a multiple of 4. */
-uint32_t gml_vector_words(gml_case *c, uint32_t fallback);
-
-static inline uint32_t gml_workgroup_up_to(const gml_device *device, uint32_t threads) {
-    return (uint32_t)gml_floor_pow2(GML_MIN(threads, GML_MIN(device->max_workgroup_threads, device->max_workgroup[0])));
-}
 
 static inline size_t gml_block_count(gml_words words) { return gml_ceil_div(words.count, GML_BLOCK_WORDS); }
 /* Gives the block's length: the last one may be short. */

@@ -10,7 +10,7 @@ typedef struct gml_world {
     uint32_t shuffled; /* else the objects are stored along a Z-curve over the ground */
 } gml_world;
 
-/* As shaders/include/frustum.glsl declares it. */
+/* As shaders/include/sphere.glsl reads it. */
 typedef struct gml_object {
     float centre[3];
     uint32_t shape; /* the radius in the low half; in the high half, a model, of which low ones are commoner */

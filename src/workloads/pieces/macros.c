@@ -1,0 +1,12 @@
+#include "workloads/pieces/macros.h"
+
+#include <string.h>
+
+void gml_define(gml_case *c, gml_dispatch_desc *dispatch, const char *name, int64_t value) {
+    for (size_t i = 0; i < GML_MAX_MACROS; i++)
+        if (!dispatch->macros[i].name || strcmp(dispatch->macros[i].name, name) == 0) {
+            dispatch->macros[i] = (gml_macro){name, value};
+            return;
+        }
+    gml_reject(c, "%s is past the limit of %d macros a dispatch", name, GML_MAX_MACROS);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "case/case.h"
+
+/* Adds a macro to a dispatch that is described in several steps, or changes the one of that name. */
+void gml_define(gml_case *c, gml_dispatch_desc *dispatch, const char *name, int64_t value);
