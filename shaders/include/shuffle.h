@@ -11,11 +11,12 @@ GML_SHARED GML_UINT gml_shuffle(GML_UINT x, GML_UINT bits, GML_UINT seed) {
     return x ^ (x >> shift);
 }
 
-// A bijection on [0, count), for a count of at most 2^bits. It follows the shuffle's cycle until that is back in range,
-// as it must be, since it started there.
-GML_SHARED GML_UINT gml_shuffle_below(GML_UINT x, GML_UINT count, GML_UINT bits, GML_UINT seed) {
-    do x = gml_shuffle(x, bits, seed);
-    while (x >= count);
+// A bijection on [0, count), for a count of at most 2^bits, of 1 to 4 rounds. It follows their cycle until that
+// is back in range, as it must be, since it started there.
+GML_SHARED GML_UINT gml_shuffle_below(GML_UINT x, GML_UINT count, GML_UINT bits, GML_UINT seed, GML_UINT rounds) {
+    do {
+        for (GML_UINT done = 0U; done < rounds; done++) x = gml_shuffle(x, bits, seed >> (7U * done));
+    } while (x >= count);
     return x;
 }
 

@@ -5,8 +5,6 @@
 
 layout(push_constant) uniform Push { uint width, height, light_count, tile_size, tiles_across, tiles, capacity; };
 
-uint intensity_of(uvec4 light) { return light.w >> 16; }
-
 // A tile's depths: their range, and a bit for each slice that holds a pixel.
 struct Depths { float nearest, farthest; uint slices; };
 

@@ -13,9 +13,10 @@ layout(binding = 2) writeonly buffer Image { uint image[]; };
 layout(binding = 3) readonly buffer Lists { uint lists[]; };
 #endif
 
+// Above a light's radius lies its intensity.
 uint light_from(uvec4 light, vec3 position) {
     vec3 offset = centre_of(light) - position;
-    return uint(max(radius_of(light) * radius_of(light) - dot(offset, offset), 0)) * intensity_of(light);
+    return uint(max(radius_of(light) * radius_of(light) - dot(offset, offset), 0)) * (light.w >> 16);
 }
 
 void main() {

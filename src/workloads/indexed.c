@@ -4,15 +4,13 @@
 
 #include "../../shaders/include/shuffle.h"
 
+#define SHUFFLE_ROUNDS 2
+#define PARTIAL_TOTALS 1024
+
 typedef struct permutation {
     uint32_t count, block, cluster; /* in words */
     uint32_t seed, targets;
 } permutation;
-
-/* Two rounds, each with its own seed. */
-static uint32_t shuffled(uint32_t index, uint32_t count, uint32_t bits, uint32_t seed) {
-    return gml_shuffle_below(gml_shuffle_below(index, count, bits, seed), count, bits, seed >> 7);
-}
 
 /* Places [first, end) of the cluster that has `length` words from `start`. A last, partial block stays where it is. */
 static void permute_cluster(permutation p, uint32_t start, uint32_t length, uint32_t first, uint32_t end,
@@ -22,7 +20,7 @@ static void permute_cluster(permutation p, uint32_t start, uint32_t length, uint
     uint32_t seed = gml_random_bits(p.seed, start);
     uint32_t block = first / p.block;
     for (uint32_t i = first; i < end; block++) {
-        uint32_t moved = block < blocks ? shuffled(block, blocks, bits, seed) : block;
+        uint32_t moved = block < blocks ? gml_shuffle_below(block, blocks, bits, seed, SHUFFLE_ROUNDS) : block;
         uint32_t shift = start + (moved - block) * p.block;
         for (uint64_t stop = GML_MIN(end, (block + 1ULL) * p.block); i < stop; i++)
             out[i - first] = i + shift;
@@ -70,6 +68,16 @@ static void make_totals(const gml_ingredients *in, size_t first, size_t count, v
     }
 }
 
+static void fold_totals(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const uint32_t targets = *(const uint32_t *)in->args;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t total = 0;
+        for (size_t part = first + i; part < in->from_count[0]; part += targets)
+            total += ((const uint32_t *)in->from[0])[part];
+        ((uint32_t *)out)[i] = total;
+    }
+}
+
 /* A size that is an axis or a constant, in words from 1 to `count`. */
 static uint32_t words_in(const gml_case *c, const char *name, uint32_t count) {
     const gml_value *bytes = gml_point_find(c->point, name);
@@ -78,6 +86,16 @@ static uint32_t words_in(const gml_case *c, const char *name, uint32_t count) {
 
 static const gml_array *array_of(gml_case *c, gml_make_fn make, uint32_t count, permutation p) {
     return gml_recipe(c, &(gml_array_desc){count, .make = make, .args = GML_BYTES(p)});
+}
+
+/* A few targets would keep only as many threads busy, so their totals are folded from those of a multiple. */
+static const gml_array *totals_of(gml_case *c, permutation p) {
+    const uint32_t targets = p.targets;
+    p.targets *= GML_MAX(1, GML_MIN(PARTIAL_TOTALS, p.count) / targets);
+    const gml_array *parts = array_of(c, make_totals, p.targets, p);
+    if (p.targets == targets)
+        return parts;
+    return gml_recipe(c, &(gml_array_desc){targets, .make = fold_totals, .args = GML_BYTES(targets), .from = {parts}});
 }
 
 void gml_workload_indexed(gml_case *c) {
@@ -90,7 +108,7 @@ void gml_workload_indexed(gml_case *c) {
     const gml_array *permuted = array_of(c, make_permuted, count, p);
     if (operation == ADD) {
         p.targets = words_in(c, "target_bytes", count);
-        ordered = array_of(c, make_totals, p.targets, p);
+        ordered = totals_of(c, p);
     }
     gml_slot indices = gml_input(c, array_of(c, make_indices, count, p));
     gml_slot in = gml_input(c, operation == GATHER ? ordered : permuted);

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MOST_A_THREAD 16 /* four words of bytes */
+#define PALETTE_BITS 9
+#define PALETTE (1 << PALETTE_BITS)
 
 typedef struct numbers {
     uint32_t seed, bits, mapped;
@@ -28,35 +30,40 @@ static void map_integers(const gml_ingredients *in, size_t first, size_t count, 
             words[i] |= ((3 * (gml_random_bits(n.seed, (uint32_t)first + i) >> shift) + 1) & mask) << shift;
 }
 
-/* An odd number below 512, of either sign: even a half holds it and its image exactly, and neither is zero. */
-static float real_at(numbers n, uint32_t index) {
-    float value = (float)((int32_t)(gml_random_bits(n.seed, index) >> 22 | 1) - 512);
-    return n.mapped ? 0.5F * value + 1 : value;
+static gml_type real_type(numbers n) {
+    static const gml_type types[] = {GML_F16, GML_F32, GML_F64};
+    return types[n.bits / 32];
 }
 
-/* For a value that is a normal half. Unlike gml_scalar_write, it is cheap enough for a GiB of them. */
-static uint16_t to_half(float value) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return (uint16_t)((bits >> 16 & 0x8000) | (((bits & 0x7fffffff) >> 13) - ((127 - 15) << 10)));
-}
-
-static void make_reals(const gml_ingredients *in, size_t first, size_t count, void *out) {
+/* Each odd number below 512, of either sign: even a half holds it and its image exactly, and neither is zero. */
+static void make_palette(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const numbers n = *(const numbers *)in->args;
+    for (size_t i = 0; i < count; i++) {
+        double value = 2.0 * (double)(first + i) + 1 - PALETTE;
+        gml_scalar_write(real_type(n), n.mapped ? 0.5 * value + 1 : value, (char *)out + i * (n.bits / 8));
+    }
+}
+
+/* Drawn from a palette, since encoding each of a GiB of halves would be slow. */
+static void draw_reals(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const numbers n = *(const numbers *)in->args;
+    const void *palette = in->from[0];
     for (uint32_t i = 0; i < (uint32_t)count; i++) {
-        float value = real_at(n, (uint32_t)first + i);
+        uint32_t drawn = gml_random_bits(n.seed, (uint32_t)first + i) >> (32 - PALETTE_BITS);
         if (n.bits == 16)
-            ((uint16_t *)out)[i] = to_half(value);
+            ((uint16_t *)out)[i] = ((const uint16_t *)palette)[drawn];
         else if (n.bits == 32)
-            ((float *)out)[i] = value;
+            ((float *)out)[i] = ((const float *)palette)[drawn];
         else
-            ((double *)out)[i] = value;
+            ((double *)out)[i] = ((const double *)palette)[drawn];
     }
 }
 
 static const gml_array *reals(gml_case *c, numbers n, uint32_t count) {
-    static const gml_type types[] = {GML_F16, GML_F32, GML_F64};
-    return gml_recipe(c, &(gml_array_desc){count, types[n.bits / 32], .make = make_reals, .args = GML_BYTES(n)});
+    const gml_array *palette =
+        gml_recipe(c, &(gml_array_desc){PALETTE, real_type(n), .make = make_palette, .args = GML_BYTES(n)});
+    return gml_recipe(
+        c, &(gml_array_desc){count, real_type(n), .make = draw_reals, .args = GML_BYTES(n), .from = {palette}});
 }
 
 static const gml_array *integers(gml_case *c, numbers n, uint32_t count) {

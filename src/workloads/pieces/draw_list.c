@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define HIDDEN 0x8000 /* beside an object's mesh */
+#define SHARES 32
+#define ROW_GAP 16 /* tallies, so that no two threads count in one cache line */
 
 /* VkDrawIndexedIndirectCommand */
 typedef struct draw {
@@ -28,15 +30,45 @@ static const gml_array *verdicts(gml_case *c, const gml_draw_scene *scene) {
                       &(gml_array_desc){scene->world.count, GML_U16, .make = judge_objects, .args = GML_BYTES(*scene)});
 }
 
+typedef struct tally {
+    uint32_t objects, visible;
+} tally;
+
+typedef struct counting {
+    const gml_ingredients *in;
+    size_t pitch;
+    tally *tallies; /* a row of meshes for each share of the objects */
+} counting;
+
+static void count_shares(void *context, size_t first, size_t count) {
+    const counting *job = context;
+    const uint16_t *objects = job->in->from[0];
+    for (size_t share = first; share < first + count; share++) {
+        tally *row = memset(job->tallies + share * job->pitch, 0, job->pitch * sizeof *row);
+        size_t end = gml_share_start(share + 1, SHARES, job->in->from_count[0]);
+        for (size_t i = gml_share_start(share, SHARES, job->in->from_count[0]); i < end; i++) {
+            row[objects[i] & ~HIDDEN].objects++;
+            row[objects[i] & ~HIDDEN].visible += !(objects[i] & HIDDEN);
+        }
+    }
+}
+
+static void make_tallies(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    (void)first;
+    gml_parallel_for(SHARES, 1, count_shares, &(counting){in, count / SHARES, out});
+}
+
 /* The arguments say whether to count the visible instances, or to leave the draws empty. */
 static void make_draws(const gml_ingredients *in, size_t first, size_t count, void *out) {
     (void)first;
     bool filled = *(const uint32_t *)in->args;
-    const uint16_t *objects = in->from[0];
     draw *draws = memset(out, 0, count * sizeof(draw));
-    for (size_t i = 0; i < in->from_count[0]; i++) {
-        draws[objects[i] & ~HIDDEN].first_instance++;
-        draws[objects[i] & ~HIDDEN].instance_count += filled && !(objects[i] & HIDDEN);
+    for (size_t share = 0; share < SHARES; share++) {
+        const tally *row = (const tally *)in->from[0] + share * (count + ROW_GAP);
+        for (size_t mesh = 0; mesh < count; mesh++) {
+            draws[mesh].first_instance += row[mesh].objects;
+            draws[mesh].instance_count += filled ? row[mesh].visible : 0;
+        }
     }
     draw next = {0};
     for (uint32_t mesh = 0; mesh < count; mesh++) {
@@ -51,8 +83,11 @@ static void make_draws(const gml_ingredients *in, size_t first, size_t count, vo
 }
 
 static const gml_array *draws_of(gml_case *c, const gml_draw_scene *scene, uint32_t filled) {
+    const gml_array *tallies =
+        gml_recipe(c, &(gml_array_desc){(size_t)SHARES * (scene->meshes + ROW_GAP), .width = 2, .make = make_tallies,
+                                        .whole = true, .from = {verdicts(c, scene)}});
     return gml_recipe(c, &(gml_array_desc){scene->meshes, .width = sizeof(draw) / 4, .make = make_draws, .whole = true,
-                                           .args = GML_BYTES(filled), .from = {verdicts(c, scene)}});
+                                           .args = GML_BYTES(filled), .from = {tallies}});
 }
 
 const gml_array *gml_draw_templates(gml_case *c, const gml_draw_scene *scene) { return draws_of(c, scene, false); }
