@@ -6,6 +6,7 @@
 // `drift` is 0, but the compiler cannot know that, and must keep every access in the loop.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_memory_scope_semantics : require
 #include "common.glsl"
 #include "random.h"
 #include "on_chip.h"
@@ -22,11 +23,13 @@ void main() {
     uint row = lane * row_step, at = row * pitch + ((lane * column_step) ^ (row & swizzle));
     uint sum = 0;
 #if defined(ACCESS_store)
-    // A word's value depends only on its address, so it does not matter which thread stores it last.
+    // Many threads store each word, all with the same value. Plain stores would still be a data race, which Vulkan
+    // leaves undefined; a relaxed atomic store orders nothing, so it can be the same instruction.
     uint values[GML_BANK_WINDOWS];
     [[unroll]] for (uint w = 0; w < GML_BANK_WINDOWS; w++) values[w] = gml_random_bits(seed, at + w * GML_BANKS);
     for (uint trip = 0; trip < GML_BANK_TRIPS; trip++, at += drift)
-        [[unroll]] for (uint w = 0; w < GML_BANK_WINDOWS; w++) tile[at + w * GML_BANKS] = values[w];
+        [[unroll]] for (uint w = 0; w < GML_BANK_WINDOWS; w++)
+            atomicStore(tile[at + w * GML_BANKS], values[w], gl_ScopeWorkgroup, 0, 0);
     barrier();
     [[unroll]] for (uint w = 0; w < GML_BANK_WINDOWS; w++) sum += GML_BANK_TRIPS * tile[at + w * GML_BANKS];
 #else
