@@ -6,7 +6,7 @@ import pytest
 
 from gpu_memory_layout.analyses import finding
 from gpu_memory_layout.digests import digest_table
-from gpu_memory_layout.plot import build_plot, predicted
+from gpu_memory_layout.plot import build_plot, keep_only, predicted
 from gpu_memory_layout.runs import Run
 
 ENTRY = {"id": "x", "variants": [{"name": "old"}, {"name": "new"}]}
@@ -24,12 +24,12 @@ def case(variant, n, ns, speedup=None, **more):
     }  # fmt: skip
 
 
-def run_of(cases, device="GPU"):
+def run_of(cases, device="GPU", entry=ENTRY):
     settings = {"queue": "compute", "quick": False, "validation": False, "narrowed": False, "seed": 1}
     raw = {"device": {"name": device, "driver": "", "type": "discrete"}, "started_utc": "", "complete": True}
     tool = {"version": "", "commit": ""}
     return Run(
-        {**raw, "tool": tool, "settings": settings, "ceilings": CEILINGS, "experiments": [ENTRY], "cases": cases},
+        {**raw, "tool": tool, "settings": settings, "ceilings": CEILINGS, "experiments": [entry], "cases": cases},
         Path(),
     )
 
@@ -94,8 +94,32 @@ def test_a_title_names_the_kind_of_baseline():
     assert finding(plot_of(cases, "gb_per_s")) == "new is 2.00× as fast as the fastest old"
     cases = [case("old", 1, 100, 1), case("old", 8, 400, 0.25, baseline=False)]
     chart = {"kind": "line", "x": "n", "x_label": "stride (words)", "y": "slowdown"}
-    plot = build_plot({**ENTRY, "baseline": {"n": 1}}, chart, [run_of(cases)])
+    plot = build_plot(ENTRY, chart, [run_of(cases, entry={**ENTRY, "baseline": {"n": "1"}})])
     assert finding(plot) == "old is 4.00× slower at stride = 8 words than at 1 word"
+
+
+def test_a_speedup_is_over_the_baseline_that_its_run_had():
+    edited = {**ENTRY, "baseline": "new"}
+    runs = [run_of(compared(2)), run_of(compared(3), "B", edited)]
+    plot = build_plot(edited, {"kind": "line", "x": "n", "y": "speedup"}, runs)
+    assert (finding(plot), plot.runs) == ("new is 2.00× as fast as old (n = 1)", runs[:1])
+    assert build_plot(edited, {"kind": "line", "x": "n", "y": "gb_per_s"}, runs).runs == runs
+
+
+@pytest.mark.parametrize(
+    ("analysis", "title"), [("best", "new is 2.00× as fast as old (n = 1)"), ("crossover", "new beats old throughout")]
+)
+def test_a_yardstick_is_drawn_but_never_named(analysis, title):
+    entry = {**ENTRY, "variants": [*ENTRY["variants"], {"name": "floor", "yardstick": True}]}
+    run = run_of([*compared(2), case("floor", 1, 10, 10)])
+    plot = build_plot(entry, {"kind": "line", "x": "n", "y": "median_ns", "analysis": analysis}, [run])
+    assert (finding(plot), len(plot.all_series())) == (title, 3)
+
+
+@pytest.mark.parametrize("spelled", [65536, "65536", "64K", "64 KiB", "0.0625m", ["1", "64kb"]])
+def test_a_filter_spells_a_value_as_an_axis_may(spelled):
+    cases = [case("old", 0, 1, params={"table_bytes": size}) for size in (64, 65536)]
+    assert [each.params for each in keep_only(run_of(cases).cases, {"table_bytes": spelled})] == [cases[1]["params"]]
 
 
 def test_plateau_and_steps():

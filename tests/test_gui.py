@@ -85,6 +85,7 @@ def is_gone(process):
 def window(display, tmp_path, monkeypatch):
     for name, value in environment().items():
         monkeypatch.setenv(name, value)
+    gc.collect()  # here, since Tk aborts if another thread frees an earlier test's window
     top, errors = tkinter.Tk(screenName=display), []
     top.report_callback_exception = lambda _kind, error, _trace: errors.append(error)
     opened = Window(top, load_catalogue(DEFAULT_MANIFEST), tmp_path / "my rööt", tmp_path / "a report.html")
@@ -92,7 +93,6 @@ def window(display, tmp_path, monkeypatch):
     opened.settings.binary.event_generate("<FocusOut>")
     settle(opened)
     opened.settings.device.set(next(name for name in opened.settings.device["values"] if "llvmpipe" in name))
-    gc.collect()  # here, since Tk aborts if another thread frees an earlier test's window
     yield opened
     opened.close()
     wait_for(lambda: opened.closed, opened)
@@ -155,7 +155,7 @@ def test_a_run_takes_the_settings_and_shows_its_table_charts_and_report(window, 
 
 def test_users_text_stays_text(window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    name, variants = "-x $(touch a) {b", ["[exit] \\", '"a b" $c', "007"]
+    name, variants = "-x, $(touch a) {b ", ["[exit] \\", '"a b" $c', "007"]
     entry = {"id": name, "track": "{", "question": "$x [y]?", "workload": "stream"}
     entry["variants"] = [{"name": variant, "defines": {"operation": "copy"}} for variant in variants]
     window.open_manifest(write_manifest(tmp_path, entry))
@@ -173,6 +173,15 @@ def test_users_text_stays_text(window, tmp_path, monkeypatch):
     settle(window)
     assert column(window, "variant") == variants
     assert sorted(path.name for path in tmp_path.iterdir()) == ["manifest.json", "my rööt"]
+
+
+def test_a_damaged_run_is_named_in_the_log_and_the_others_are_shown(window, tmp_path):
+    runs = tmp_path / "my rööt" / AOS / "runs"
+    runs.mkdir(parents=True)
+    (runs / "cut.json").write_text('{"format": "gpu')
+    click(window, AOS)
+    assert "cut.json: not valid JSON" in log(window)
+    assert "soa" in column(window, "variant")
 
 
 def test_a_bad_manifest_or_binary_is_named_and_the_window_goes_on(window, tmp_path):

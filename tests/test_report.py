@@ -251,6 +251,8 @@ def test_bad_input_gets_one_line(tmp_path):
     assert "there is no folder" in report(tmp_path, "--root", tmp_path / "missing", status=2)
     assert "is a folder" in report(tmp_path, "--output", tmp_path, status=2)
     manifest = write_manifest(tmp_path, {"id": "mine"})
-    assert "the manifest entry mine is damaged" in report(tmp_path, "--manifest", manifest, status=2)
+    assert "manifest.json: experiments[0]: the key 'variants' is missing" in report(
+        tmp_path, "--manifest", manifest, status=2
+    )
     assert "cannot write" in report(tmp_path, "--output", manifest / "report.html", status=1)
     assert not (tmp_path / "report.html").exists()

@@ -4,14 +4,16 @@ import csv
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from gpu_memory_layout.analyses import finding
+from gpu_memory_layout.archive import archive
 from gpu_memory_layout.pages import index_page, plan_page
 from gpu_memory_layout.plot import build_plot
 from gpu_memory_layout.runs import archived_runs
-from product import CHECKOUT, ENTRIES, LAVAPIPE, PRODUCT, schema, script, write_manifest
+from product import CHECKOUT, ENTRIES, LAVAPIPE, PRODUCT, schema, script
 
 AOS = "06_aos_vs_soa"
 
@@ -56,13 +58,21 @@ def test_a_run_is_split_by_experiment_and_never_overwritten(tmp_path):
     assert run["experiments"] == [ENTRIES[AOS]]
     assert {(case["experiment"], len(case["samples_ns"])) for case in run["cases"]} == {(AOS, 5)}
 
-    replay = tmp_path / "replay"
-    replay.write_text(f'#!/bin/sh\nfor last; do :; done\ncp "{paths[1]}" "$last"\n')
-    replay.chmod(0o755)
     before = paths[1].read_bytes()
-    collect(tmp_path, "--label", "mine", binary=replay)
-    assert len(list(paths[1].parent.iterdir())) == 2
+    rivals = [tmp_path / f"rival{index}.json" for index in range(16)]
+    for index, rival in enumerate(rivals):
+        rival.write_text(json.dumps({**run, "elapsed_s": index}))
+    with ThreadPoolExecutor(len(rivals)) as pool:
+        stored = list(pool.map(lambda rival: archive(rival, tmp_path, "mine")[0], rivals))
+    assert [json.loads(path.read_text())["elapsed_s"] for path in stored] == list(range(len(rivals)))
+    assert set(paths[1].parent.iterdir()) == {paths[1], *stored}
     assert paths[1].read_bytes() == before
+
+
+def test_a_run_that_goes_to_a_device_is_archived_too(tmp_path):
+    done = collect(tmp_path, "--experiment", "03", "--quick", "--output", "/dev/stdout")
+    assert '"gpu-memory-layout-run"' in done.stdout
+    assert len(list(tmp_path.glob("03*/runs/*/*.json"))) == 1
 
 
 def test_bad_usage_passes_through_and_leaves_nothing(tmp_path):
@@ -131,21 +141,6 @@ def test_the_newest_run_without_a_caveat_is_shown_and_damaged_ones_are_named(tmp
     assert {row["started_utc"] for row in rows(tmp_path / AOS)} == {"2030-01-01T00:00:00Z"}
     generate(tmp_path, "--experiment", AOS, "--run", tmp_path / AOS / "runs" / "cut.json")
     assert "This run is incomplete" in (tmp_path / AOS / "results.md").read_text()
-
-
-def test_users_text_stays_text(tmp_path):
-    names = ["<b>", "=1+1", "$\\x$", "a|b", "_x"]
-    variants = [{"name": name, "defines": {"operation": "copy"}} for name in names]
-    manifest = write_manifest(tmp_path, {"id": "../x", "workload": "stream", "variants": variants})
-    root = tmp_path / "root"
-    collect(root, "--manifest", manifest, "--quick", "--label", "../../y")
-    generate(root)
-    assert sorted(tmp_path.iterdir()) == [manifest, root]
-    (folder,) = root.iterdir()
-    assert [row["variant"] for row in rows(folder)] == ["<b>", "'=1+1", "$\\x$", "a|b", "_x"]
-    page = (folder / "results.md").read_text()
-    assert all(f"| {cell} |" in page for cell in (r"\<b\>", r"\$\\x\$", r"a\|b", r"\_x"))
-    assert len(list(folder.glob("results/*.png"))) == 1
 
 
 @pytest.mark.parametrize("experiment", ENTRIES)

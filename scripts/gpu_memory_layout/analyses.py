@@ -40,6 +40,11 @@ def _spots(plot: Plot) -> list[Spot]:
     ]
 
 
+def _is_yardstick(plot: Plot, case: Case) -> bool:
+    """Whether its variant only shows a bound, by doing less than the job."""
+    return any(each["name"] == case.variant and each.get("yardstick") for each in plot.entry["variants"])
+
+
 def _trusted(spots: list[Spot]) -> list[Spot]:
     """A case with a warning makes no headline while there are others."""
     trusted = [spot for spot in spots if not spot.point.has_warning]
@@ -80,15 +85,14 @@ def _against_baseline(plot: Plot, spot: Spot, is_one_of_several: bool) -> str:
     )
     variant, *place = _place(plot, spot)
     baseline = baseline_of(plot.entry)
-    if isinstance(baseline, dict):
-        name = next(iter(baseline))
+    if isinstance(baseline, dict) and (name := next(iter(baseline))) in spot.point.case.params:
         value = spot.point.case.params[name]
         own = plot.x_words(value) if name == plot.x.name else axis_words(name, value)
         rest = _bracketed([part for part in place if part != own])
         if isinstance(value, str) and name != "cache":
             own = f"{plot.x_label if name == plot.x.name else quantity(name).label} = {value}"
         return f"{variant} is {ratio} at {own} {link} at {plot.baseline_words.split(' = ')[-1]}{rest}"
-    other = f"{'the fastest ' * (len(spot.baselines) > 1)}{baseline}"
+    other = f"{'the fastest ' * (len(spot.baselines) > 1)}{plot.baseline_words}"
     return f"{variant} is {'up to ' * is_one_of_several}{ratio} {link} {other}{_bracketed(place)}"
 
 
@@ -127,6 +131,7 @@ def _extremes(plot: Plot, best_first: bool) -> str:
     """Cases with a warning are passed over while most have none. Either way the title says so."""
     spots = _spots(plot)
     plotted = {id(spot.point.case): spot.point.y.value for spot in spots}
+    spots = [spot for spot in spots if not _is_yardstick(plot, spot.point.case)] or spots
     compared = [spot for spot in spots if _shows_speedup(plot, spot, plotted)]
     describe, spots = (_comparison, compared) if compared else (_range, spots)
 
@@ -246,7 +251,8 @@ def _verdict(plot: Plot, points: list[Point]) -> str:
 def crossover(plot: Plot) -> str:
     panels_by_verdict: dict[str, dict[str, list[str]]] = {}
     for panel, series in _lines(plot):
-        if points := [point for point in series.points if point.case.speedup and not point.case.is_baseline]:
+        rivals = [point for point in series.points if not _is_yardstick(plot, point.case)]
+        if points := [point for point in rivals if point.case.speedup and not point.case.is_baseline]:
             titles = panels_by_verdict.setdefault(_name(series), {}).setdefault(_verdict(plot, points), [])
             titles += filter(None, [panel.title])
     alike: dict[str, list[str]] = {}

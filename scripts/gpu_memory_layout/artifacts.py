@@ -1,38 +1,32 @@
 """Turns archived runs into CSV, charts and results.md, and the manifest into plan.md."""
 
 import argparse
-import re
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from .charts import charts_of
+from .archive import archive_abandoned
+from .charts import charts_of, linked_charts
 from .files import (
     BUNDLED_EXPERIMENTS,
     DEFAULT_MANIFEST,
-    DEFAULT_ROOT,
     InputError,
     Json,
+    add_place_options,
     file_name,
     warn,
     write_if_changed,
 )
-from .manifest import choose, load_entries
+from .manifest import choose, load_manifest
 from .pages import index_page, plan_page, results_page
-from .runs import Run, archived_runs, load_run, runs_to_show
+from .runs import Run, archived_runs, load_run, runs_of, runs_to_show
 from .tables import to_csv
-
-
-def _charts_linked_from(page: Path) -> set[str]:
-    return (
-        set(re.findall(r"\]\(results/([\w.-]+\.png)\)", page.read_text("utf-8", "replace"))) if page.exists() else set()
-    )
 
 
 def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
     """Gives results.md, or None without a run."""
     folder = root / file_name(entry["id"])
-    runs = [run for run in ([given] if given else archived_runs(folder)) if run.cases_of(entry["id"])]
+    runs = [given] * bool(given.cases_of(entry["id"])) if given else runs_of(entry["id"], [folder])
     if runs or folder.is_dir():
         write_if_changed(folder / "plan.md", plan_page(entry).encode())
     if not runs:
@@ -41,10 +35,11 @@ def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
     charts = charts_of(entry, shown, [folder / "results"])
     for chart in charts:
         write_if_changed(folder / "results" / chart.file, chart.png)
-    for outdated in _charts_linked_from(page) - {chart.file for chart in charts}:
-        (folder / "results" / outdated).unlink(missing_ok=True)
+    for outdated in linked_charts(folder):
+        if outdated.name not in {chart.file for chart in charts}:
+            outdated.unlink(missing_ok=True)
     write_if_changed(folder / "results" / "cases.csv", to_csv(shown, entry["id"]))
-    write_if_changed(page, results_page(entry, shown, runs, charts).encode(errors="replace"))
+    write_if_changed(page, results_page(entry, shown, runs, charts).encode())
     return page
 
 
@@ -60,25 +55,22 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--experiment", action="append", help="as for the executable (default: all)")
     parser.add_argument("--run", type=Path, help="show this run instead of the archived ones")
-    parser.add_argument("--root", type=Path, default=DEFAULT_ROOT, help="stands in for experiments/")
-    parser.add_argument("--manifest", type=Path, default=DEFAULT_MANIFEST, help="default: the built-in one")
+    add_place_options(parser)
     return parser
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     given = load_run(options.run) if options.run else None
-    listed = load_entries(options.manifest)
+    listed = load_manifest(options.manifest).entries
+    archive_abandoned(options.root)
     entries = choose(known_entries(listed, options.root, given), options.experiment or ["*"])
     work = partial(generate, root=options.root, given=given)
-    try:
-        if len(entries) == 1:
-            pages = [work(entries[0])]
-        else:
-            with ProcessPoolExecutor() as pool:
-                pages = list(pool.map(work, entries))
-    except KeyError as error:
-        raise InputError(f"a manifest entry lacks the key {error}; the executable's --list names the place") from error
+    if len(entries) == 1:
+        pages = [work(entries[0])]
+    else:
+        with ProcessPoolExecutor() as pool:
+            pages = list(pool.map(work, entries))
     for page in filter(None, pages):
         print(page)
     if options.root == BUNDLED_EXPERIMENTS and options.manifest == DEFAULT_MANIFEST:

@@ -2,18 +2,19 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from .analyses import finding
-from .files import PACKAGE, Json, file_name, slug
+from .files import PACKAGE, Json, distinct, file_name, slug
 from .manifest import baseline_of
 from .plot import Plot, build_plot
 from .runs import Run
 
 DEFAULT_CHART = {"name": "times", "kind": "bar", "y": "median_ns"}
-DRAWING_MODULES = ("analyses", "drawing", "figures", "plot", "quantities", "runs")
+DRAWING_MODULES = ("analyses", "drawing", "figures", "manifest", "plot", "quantities", "runs")
 PNG_END = b"IEND\xaeB`\x82"
 
 
@@ -30,9 +31,15 @@ def _drawing_code() -> list[str]:
     return [(PACKAGE / f"{name}.py").read_text("utf-8") for name in DRAWING_MODULES]
 
 
-def _fingerprint(plot: Plot) -> str:
+def _fingerprint(plot: Plot, title: str) -> str:
     entry = plot.entry
-    described = [plot.chart, entry.get("unit"), baseline_of(entry), [variant["name"] for variant in entry["variants"]]]
+    described = [
+        title,
+        plot.chart,
+        entry.get("unit"),
+        baseline_of(entry),
+        [variant["name"] for variant in entry["variants"]],
+    ]
     measured = [
         [run.device, run.on_cpu, run.caveats, run.ceilings, [case.raw for case in run.cases_of(entry["id"])]]
         for run in plot.runs
@@ -41,7 +48,7 @@ def _fingerprint(plot: Plot) -> str:
 
 
 def _picture(plot: Plot, title: str, stored: list[Path]) -> bytes:
-    fingerprint = _fingerprint(plot)
+    fingerprint = _fingerprint(plot, title)
     for png in (path.read_bytes() for path in stored if path.is_file()):
         if fingerprint.encode() in png and png.endswith(PNG_END):
             return png
@@ -54,11 +61,18 @@ def charts_of(entry: Json, shown: list[Run], folders: list[Path]) -> list[Chart]
     """GPUs share a chart; a CPU device has its own. The folders may hold charts that were drawn before."""
     groups = [("", [run for run in shown if not run.on_cpu])]
     groups += [(f".{slug(run.device)}", [run]) for run in shown if run.on_cpu]
-    charts = []
+    charts: dict[str, Chart] = {}
     for suffix, runs in groups:
         for chart in entry.get("charts") or [DEFAULT_CHART]:
             if plot := build_plot(entry, chart, runs):
-                file, title = f"{file_name(chart['name'])}{suffix}.png", finding(plot)
-                png = _picture(plot, title, [folder / file for folder in folders])
-                charts.append(Chart(file, title, bool(suffix), png))
-    return charts
+                name, title = distinct(file_name(chart["name"]) + suffix, charts), finding(plot)
+                png = _picture(plot, title, [folder / f"{name}.png" for folder in folders])
+                charts[name] = Chart(f"{name}.png", title, bool(suffix), png)
+    return list(charts.values())
+
+
+def linked_charts(folder: Path) -> list[Path]:
+    """Those that an experiment's results.md shows, in its order."""
+    page = folder / "results.md"
+    text = page.read_text("utf-8", "replace") if page.exists() else ""
+    return [folder / name for name in re.findall(r"\]\((results/[\w.-]+\.png)\)$", text, re.MULTILINE)]

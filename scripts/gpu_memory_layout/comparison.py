@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from .files import InputError
 from .quantities import format_value
-from .runs import Case, Run, Value
+from .runs import Case, Run
 
 JUDGED = ("faster", "slower", "same")
-Identity = tuple[str, str, frozenset[tuple[str, Value]]]
 
 
 @dataclass(frozen=True)
@@ -49,13 +47,6 @@ def _name(case: Case) -> str:
 
 def _median(case: Case) -> float | None:
     return case.time.value if case.time else None
-
-
-def _by_identity(run: Run) -> dict[Identity, Case]:
-    cases = {(case.experiment, case.variant, frozenset(case.params.items())): case for case in run.cases}
-    if len(cases) < len(run.cases):
-        raise InputError(f"{run.path}: the run is damaged: it holds a case twice")
-    return cases
 
 
 def _verdict(ratio: float, low: float, high: float, threshold: float) -> str:
@@ -115,7 +106,7 @@ def _differences(old: Run, new: Run) -> list[str]:
 
 
 def compare(old: Run, new: Run, threshold: float) -> Comparison:
-    before, after = _by_identity(old), _by_identity(new)
+    before, after = ({case.identity: case for case in run.cases} for run in (old, new))
     changes = [
         _judge(before[key], case, threshold, old.shared_device or new.shared_device)
         if key in before
@@ -124,10 +115,6 @@ def compare(old: Run, new: Run, threshold: float) -> Comparison:
     ]
     changes += [Change(_name(case), "vanished", _median(case)) for key, case in before.items() if key not in after]
     same_inputs = old.raw["settings"].get("seed") == new.raw["settings"].get("seed")
-    try:
-        outputs = [
-            each for key in after if key in before and same_inputs for each in _changed_outputs(before[key], after[key])
-        ]
-    except (KeyError, TypeError) as error:
-        raise InputError(f"a run's 'outputs' are damaged: {error}") from error
+    shared = [key for key in after if key in before and same_inputs]
+    outputs = [each for key in shared for each in _changed_outputs(before[key], after[key])]
     return Comparison(_differences(old, new), changes, outputs)

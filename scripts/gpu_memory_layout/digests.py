@@ -11,15 +11,16 @@ ERROR_METRICS = ("max_ulp", "mean_ulp")
 
 
 def _probe_name(case: Case) -> str:
-    axes = (axis_words(name, value) for name, value in case.params.items() if name not in ("size_bytes", "cache"))
+    axes = (axis_words(name, value) for name, value in case.own_axes.items())
     return ", ".join([case.variant, *axes])
 
 
 def _between_runs(cases: list[Case]) -> str:
     if not cases:
         return "not run"
-    same = len({tuple(case.raw["digests"]) for case in cases}) == 1 and all(case.raw["repeatable"] for case in cases)
-    errors = [max(case.metrics[name] for case in cases) for name in ERROR_METRICS if name in cases[0].metrics]
+    same = len({tuple(case.raw["digests"]) for case in cases}) == 1 and all(c.raw.get("repeatable") for c in cases)
+    measured = ([case.metrics[name] for case in cases if name in case.metrics] for name in ERROR_METRICS)
+    errors = [max(values) for values in measured if values]
     ulps = " (error: largest {}, mean {} ULP)".format(*map(figure, errors)) if len(errors) == 2 else ""
     return f"{'identical' if same else 'differs'} in {len(cases)} run{'s' * (len(cases) > 1)}{ulps}"
 

@@ -16,7 +16,7 @@ from PIL import Image, PngImagePlugin
 from .drawing import GREY, Painter, shortened
 from .plot import Plot, conditions
 from .quantities import format_value, quantity
-from .runs import CPU_NOTE, Case, Run
+from .runs import AXES_OF_EVERY_CASE, CPU_NOTE, Case, Run
 
 DPI = 100
 SMALL_POINTS = 9
@@ -56,7 +56,7 @@ def _wrap(text: str, font: FontProperties, inches: float) -> str:
 
 def _fixed_axes(plot: Plot, cases: list[Case]) -> list[str]:
     """Where the chart's filter leaves an axis one value, nothing else in the picture tells it."""
-    names = [name for name in plot.chart.get("only", {}) if name not in ("size_bytes", "cache")]
+    names = [name for name in plot.chart.get("only", {}) if name not in AXES_OF_EVERY_CASE]
     values = {name: {case.params[name] for case in cases if name in case.params} for name in names}
     return [f"{quantity(name).label} = {format_value(name, *one)}" for name, one in values.items() if len(one) == 1]
 

@@ -1,10 +1,14 @@
 """Where things are, and how they are read and written."""
 
+import argparse
 import hashlib
 import json
 import os
 import re
 import sys
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,36 +35,77 @@ def warn(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
 
 
+def add_place_options(parser: argparse.ArgumentParser, manifest: bool = True) -> None:
+    parser.add_argument("--root", type=Path, default=DEFAULT_ROOT, help="stands in for experiments/")
+    if manifest:
+        parser.add_argument("--manifest", type=Path, default=DEFAULT_MANIFEST, help="default: the built-in one")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError(f"the key '{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is given twice")
+    return members
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not before and not after:
+        return "it is empty"
+    place = f"line {error.lineno}, column {error.colno}"
+    if re.match(r",\s*[]}]", after) or (before.endswith(",") and after.startswith(("]", "}"))):
+        return f"{place}: remove the comma before the closing bracket"
+    if before.lstrip().startswith("{") and not error.doc.rstrip().endswith("}") and error.msg != "Extra data":
+        return f"{place}: it ends too early, so it was cut short"
+    return f"{place}: {error.msg}"
+
+
 def read_json(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_JSON_MIB << 20:
             raise InputError(f"{path}: it is larger than the limit of {MAX_JSON_MIB} MiB")
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start} is not {error.encoding.upper()}; save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: not valid JSON: {_syntax_fault(error)}") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: it is nested too deeply") from error
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def write_if_changed(path: Path, content: bytes) -> None:
     if path.is_file() and path.read_bytes() == content:
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(content)
         partial.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:80] or "unnamed"
 
 
+def distinct(name: str, taken: Collection[str]) -> str:
+    """The name, with a number if it is taken. Letter case does not tell files apart on every system."""
+    lowered = {each.lower() for each in taken}
+    numbered = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
+    return next(each for each in numbered if each.lower() not in lowered)
+
+
 def file_name(text: str) -> str:
     """The text if every system takes it as a name, else a slug that a hash keeps apart from others."""
     reserved_on_windows = re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", text, re.IGNORECASE)
-    if re.fullmatch(r"\w([\w.-]{0,78}\w)?", text) and not reserved_on_windows:
+    if re.fullmatch(r"\w([\w.-]{0,78}\w)?", text) and len(text.encode()) <= 200 and not reserved_on_windows:
         return text
     return f"{slug(text)}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"

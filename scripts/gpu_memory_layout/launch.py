@@ -40,7 +40,7 @@ def _run(command: str, arguments: list[str]) -> NoReturn:
     except ModuleNotFoundError as error:
         print(f"error: {error}; run scripts/setup.sh or install scripts/requirements.txt", file=sys.stderr)
         sys.exit(1)
-    except (InputError, OSError) as error:
+    except (InputError, OSError, UnicodeEncodeError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .files import Json
-from .manifest import baseline_of
+from .manifest import Value, axis_value, baseline_of
 from .quantities import Quantity, ceiling_of, format_size, format_value, quantity
-from .runs import Case, Estimate, Run, Value
+from .runs import Case, Estimate, Run
 
 MOST_SERIES = 10
 
@@ -97,7 +97,7 @@ def keep_only(cases: Iterable[Case], only: Json) -> list[Case]:
     """A filter on an axis passes the cases that lack that axis."""
     kept = list(cases)
     for name, wanted in sorted(only.items(), key=lambda item: item[1] == "max"):
-        allowed = wanted if isinstance(wanted, list) else [wanted]
+        allowed: list[Value | None] = [axis_value(name, v) for v in (wanted if isinstance(wanted, list) else [wanted])]
         if wanted == "max":
             allowed = [max((value for case in kept if isinstance(value := case.get(name), float)), default=None)]
         kept = [case for case in kept if case.get(name) is None or case.get(name) in allowed]
@@ -163,6 +163,11 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     x, y = quantity(chart.get("x", "variant"), unit), quantity(chart["y"], unit)
     split = chart.get("panels", "")
     by_run = [(run, _points(keep_only(run.cases_of(entry["id"]), chart.get("only", {})), x, y)) for run in runs]
+    # A speedup is over the baseline that its run had, whatever the manifest says now.
+    baselines = {run: baseline_of(run.entries[entry["id"]]) for run, points in by_run if points}
+    entry = {**entry, "baseline": next(iter(baselines.values()), None)}
+    if {x.name, y.name} & {"speedup", "slowdown"}:
+        by_run = [(run, points) for run, points in by_run if baselines.get(run) == entry["baseline"]]
     values = list(dict.fromkeys(point.case.get(split) for _, points in by_run for point in points))
     panels = []
     for value in [each for each in values if each is not None or values == [None]]:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from .runs import Case, Estimate, Value
+from .manifest import Value
+from .runs import CEILINGS, Case, Estimate
 
-CEILINGS = {"read": "read_gb_per_s", "write": "write_gb_per_s", "copy": "copy_gb_per_s", "fp32": "fp32_gflop_per_s"}
+TIME_UNITS = ["ns", "µs", "ms", "s"]
+COUNT_PREFIXES = ["", "k", "M", "G", "T"]
 
 
 def figure(value: float) -> str:
@@ -26,12 +28,12 @@ def format_size(size: float) -> str:
 
 
 def format_time(ns: float) -> str:
-    value, unit = _scaled(ns, 1000, ["ns", "µs", "ms", "s"])
+    value, unit = _scaled(ns, 1000, TIME_UNITS)
     return f"{figure(value)} {unit}"
 
 
 def format_count(count: float) -> str:
-    value, unit = _scaled(count, 1000, ["", "k", "M", "G", "T"])
+    value, unit = _scaled(count, 1000, COUNT_PREFIXES)
     return f"{float(figure(value).replace(',', '')):g}{unit}"
 
 
@@ -69,7 +71,7 @@ def _groups(case: Case) -> Estimate | None:
 def _registers(case: Case) -> Estimate | None:
     statistics = (each.get("statistics", {}) for each in case.raw.get("dispatches", []))
     return _exact(
-        max((each[name] for each in statistics for name in ("Register Count", "VGPRs") if name in each), default=None)
+        max(filter(None, (each.get(name) for each in statistics for name in ("Register Count", "VGPRs"))), default=None)
     )
 
 
@@ -85,7 +87,7 @@ class Quantity:
 
 
 def _round_time(ns: float) -> str:
-    return "{:.4g} {}".format(*_scaled(ns, 1000, ["ns", "µs", "ms", "s"]))
+    return "{:.4g} {}".format(*_scaled(ns, 1000, TIME_UNITS))
 
 
 def _with_unit(unit: str) -> Callable[[float], str]:
@@ -107,7 +109,7 @@ def _ratio(name: str, label: str, of: Callable[[Case], Estimate | None]) -> Quan
 @cache
 def _built_in(unit: str) -> dict[str, Quantity]:
     def per_second(rate: float) -> str:
-        value, prefix = _scaled(rate, 1000, ["", "k", "M", "G", "T"])
+        value, prefix = _scaled(rate, 1000, COUNT_PREFIXES)
         return f"{figure(value)}{prefix} {unit}/s"
 
     def percent(share: float) -> str:

@@ -1,18 +1,20 @@
 """Runs and their cases, as the engine wrote them."""
 
-import math
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .files import InputError, Json, read_json, slug, warn
+from .files import InputError, Json, read_json, warn
+from .manifest import Value, axis_value, read_manifest
+from .schema import Reader, number_in
 
 FORMAT = "gpu-memory-layout-run"
 VERSION = 1
 CPU_NOTE = "This device is a CPU: the times are not a GPU's."
-
-Value = float | str
+CEILINGS = {"read": "read_gb_per_s", "write": "write_gb_per_s", "copy": "copy_gb_per_s", "fp32": "fp32_gflop_per_s"}
+AXES_OF_EVERY_CASE = ("size_bytes", "cache")
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,14 @@ class Estimate:
         return Estimate(1 / self.value, (1 / self.interval[1], 1 / self.interval[0]) if self.interval else None)
 
 
-def _positive(number: Any) -> float:
-    if not 0 < float(number) < math.inf:
-        raise ValueError(f"{number} is not a positive number")
-    return float(number)
+def _estimate(value: float, interval: list[float] | None) -> Estimate:
+    if interval and interval[0] > interval[1]:
+        raise ValueError(f"the interval {interval} runs backwards")
+    return Estimate(float(value), (float(interval[0]), float(interval[1])) if interval else None)
 
 
-def _estimate(value: Any, interval: Any) -> Estimate:
-    return Estimate(_positive(value), (_positive(interval[0]), _positive(interval[1])) if interval else None)
+def _speedup(raw: Json | None) -> Estimate | None:
+    return _estimate(raw["ratio"], raw["ci95"]) if raw else None
 
 
 def _numbers(mapping: Json) -> dict[str, float]:
@@ -43,29 +45,41 @@ def _numbers(mapping: Json) -> dict[str, float]:
 
 
 class Case:
+    """`raw` has the types that the schema gives."""
+
     def __init__(self, raw: Json, ceilings: dict[str, float]) -> None:
         self.raw = raw
         self.ceilings = ceilings
         self.experiment = str(raw["experiment"])
         self.variant = str(raw["variant"])
-        self.params: dict[str, Value] = {
-            name: value if isinstance(value, str) and not name.endswith("_bytes") else float(value)
-            for name, value in raw["params"].items()
-        }
+        self.params: dict[str, Value] = {}
+        for name, written in raw["params"].items():
+            value = axis_value(name, written)
+            if isinstance(value, str) and name.endswith("_bytes"):
+                raise ValueError(f"params.{name}: {value!r} is not a size")
+            self.params[name] = value if isinstance(value, str) else float(value)
         self.status = str(raw["status"])
-        if self.status not in ("ok", "skipped", "failed"):
-            raise ValueError(f"unknown status {self.status!r}")
-        self.time = _estimate(raw["median_ns"], raw["ci95_ns"]) if self.status == "ok" else None
-        self.p95_ns = _positive(raw["p95_ns"]) if self.time else None
-        self.speedup = _estimate(raw["speedup"]["ratio"], raw["speedup"]["ci95"]) if raw["speedup"] else None
-        self.speedups_over = {
-            name: _estimate(each["ratio"], each["ci95"]) for name, each in raw.get("speedup_over", {}).items()
-        }
+        timed = self.status == "ok"
+        if timed and None in (raw["median_ns"], raw["p95_ns"]):
+            raise ValueError(f"a case of {self.variant} is ok, but its median_ns or p95_ns is null")
+        self.time = _estimate(raw["median_ns"], raw["ci95_ns"]) if timed else None
+        self.p95_ns = float(raw["p95_ns"]) if timed else None
+        self.speedup = _speedup(raw["speedup"]) if timed else None
+        others = raw.get("speedup_over", {}) if timed else {}
+        self.speedups_over = {name: found for name, each in others.items() if (found := _speedup(each))}
         self.is_baseline = bool(raw.get("baseline"))
         self.bytes, self.flops, self.items = (float(raw[key]) for key in ("bytes", "flops", "items"))
         self.flags = [str(flag) for flag in raw["flags"]]
         self.metrics = _numbers(raw["metrics"])
         self.stages_ns = _numbers(raw.get("stages_ns", {}))
+
+    @property
+    def identity(self) -> tuple[str, str, frozenset[tuple[str, Value]]]:
+        return self.experiment, self.variant, frozenset(self.params.items())
+
+    @property
+    def own_axes(self) -> dict[str, Value]:
+        return {name: value for name, value in self.params.items() if name not in AXES_OF_EVERY_CASE}
 
     @property
     def warnings(self) -> set[str]:
@@ -89,11 +103,8 @@ class Run:
         self.started = str(raw["started_utc"])
         self.tool = f"{raw['tool']['version']} ({raw['tool']['commit']})"
         self.queue = str(raw["settings"]["queue"])
-        self.ceilings = {
-            name: _positive(raw["ceilings"][name])
-            for name in ("read_gb_per_s", "write_gb_per_s", "copy_gb_per_s", "fp32_gflop_per_s", "last_cache_bytes")
-        }
-        self.entries: dict[str, Json] = {entry["id"]: entry for entry in raw["experiments"]}
+        self.ceilings = {name: float(raw["ceilings"][name]) for name in (*CEILINGS.values(), "last_cache_bytes")}
+        self.entries = read_manifest({"experiments": raw["experiments"]}, path.parent, from_a_run=True).entries
         self.cases = [Case(case, self.ceilings) for case in raw["cases"]]
         self.caveats = [] if raw["complete"] else ["incomplete"]
         labels = {"quick": "quick", "validation": "validated", "narrowed": "narrowed"}
@@ -105,33 +116,60 @@ class Run:
         return [case for case in self.cases if case.experiment == experiment]
 
 
+def _check_cases(run: Run) -> None:
+    seen = set()
+    for index, case in enumerate(run.cases):
+        if case.experiment not in run.entries:
+            raise ValueError(f"cases[{index}]: '{case.experiment}' is not among the run's experiments")
+        if case.identity in seen:
+            raise ValueError(f"cases[{index}]: it holds this case twice")
+        seen.add(case.identity)
+
+
+def _check_format(raw: Any, path: Path) -> None:
+    """Before all else, since another version may differ in anything."""
+    heading = {key.strip().lower(): value for key, value in raw.items()} if isinstance(raw, dict) else {}
+    if str(heading.get("format")).strip().lower() != FORMAT:
+        raise InputError(f'{path}: not a run; it lacks "format": "{FORMAT}"')
+    version = heading.get("version", VERSION)
+    if number_in(str(version)) != VERSION:
+        raise InputError(f"{path}: its format is version {version!r:.40}, and this release reads {VERSION}")
+
+
 def load_run(path: Path) -> Run:
     raw = read_json(path)
-    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
-        raise InputError(f'{path}: not a run; it lacks "format": "{FORMAT}"')
-    if raw.get("version") != VERSION:
-        raise InputError(f"{path}: its format is version {raw.get('version')!r}, and this release reads {VERSION}")
+    _check_format(raw, path)
     try:
-        return Run(raw, path)
-    except KeyError as error:
-        raise InputError(f"{path}: the run is damaged: the key {error} is missing") from error
-    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
+        run = Run(Reader("run").read(raw), path)
+        _check_cases(run)
+    except ValueError as error:
         raise InputError(f"{path}: the run is damaged: {error}") from error
+    return run
 
 
-def archived_runs(folder: Path) -> list[Run]:
+def archived_runs(folder: Path, on_damage: Callable[[str], None] = warn) -> list[Run]:
     """All that can be read; the others are named."""
     runs = []
     for path in sorted((folder / "runs").rglob("*.[jJ][sS][oO][nN]")):
         try:
             runs.append(load_run(path))
         except InputError as error:
-            warn(f"{error}; leaving it out")
+            on_damage(f"{error}; leaving it out")
     return runs
+
+
+def runs_of(experiment: str, folders: list[Path], on_damage: Callable[[str], None] = warn) -> list[Run]:
+    """A copy of a run is not a second run."""
+    runs = (run for folder in folders for run in archived_runs(folder, on_damage) if run.cases_of(experiment))
+    return list({_content(run): run for run in runs}.values())
+
+
+def _content(run: Run) -> str:
+    return json.dumps([run.raw["device"], run.started, run.caveats, run.raw["cases"]])
 
 
 def runs_to_show(runs: Iterable[Run]) -> list[Run]:
     """Each device's newest run without a caveat, else its newest. GPUs come first, the newest of them first."""
     ranked = sorted(runs, key=lambda run: (not run.caveats, run.started, run.path.name))
-    best = {slug(run.device): run for run in ranked}
+    best = {run.device: run for run in ranked}
     return sorted(best.values(), key=lambda run: (not run.on_cpu, run.started, run.device), reverse=True)

@@ -58,7 +58,7 @@ def to_csv(runs: list[Run], experiment: str) -> bytes:
     writer = csv.DictWriter(text, _columns(rows), lineterminator="\n")
     writer.writeheader()
     writer.writerows({name: _csv_cell(value) for name, value in row.items()} for row in rows)
-    return text.getvalue().encode(errors="replace")
+    return text.getvalue().encode()
 
 
 def _shown(estimate: Estimate | None, format_number: Callable[[float], str] = figure) -> str:
@@ -91,9 +91,13 @@ def _measurements(case: Case, unit: str | None) -> Row:
     }
 
 
+def varying_axes(cases: list[Case]) -> list[str]:
+    return [name for name in _columns([case.params for case in cases]) if len({case.get(name) for case in cases}) > 1]
+
+
 def readable_table(entry: Json, cases: list[Case]) -> Table:
     """Headings and rows, without the axes that never change and the columns that stay empty."""
-    axes = [name for name in _columns([case.params for case in cases]) if len({case.get(name) for case in cases}) > 1]
+    axes = varying_axes(cases)
     identities = [
         {"variant": case.variant, **{f"{name} ": format_value(name, case.params.get(name, "")) for name in axes}}
         for case in cases

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from ..files import DATA, DEFAULT_MANIFEST, DEFAULT_ROOT, IN_CHECKOUT
+from ..files import DATA, IN_CHECKOUT, add_place_options
 from ..launch import STOP_SIGNALS
 from .catalogue import load_catalogue
 
@@ -13,8 +13,7 @@ from .catalogue import load_catalogue
 def _parser() -> argparse.ArgumentParser:
     report = (DATA if IN_CHECKOUT else Path()) / "out" / "report.html"
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--manifest", type=Path, default=DEFAULT_MANIFEST, help="default: the built-in one")
-    parser.add_argument("--root", type=Path, default=DEFAULT_ROOT, help="stands in for experiments/")
+    add_place_options(parser)
     parser.add_argument("--report", type=Path, default=report, help="the report's file (default: out/report.html)")
     return parser
 

@@ -1,12 +1,12 @@
 """What the window shows of a manifest and of its experiments' files."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, InputError, Json, file_name
-from ..manifest import load_entries
-from ..runs import CPU_NOTE, Run, archived_runs, runs_to_show
+from ..charts import linked_charts
+from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, Json, file_name
+from ..manifest import load_manifest
+from ..runs import CPU_NOTE, Run, runs_of, runs_to_show
 from ..tables import readable_table
 
 
@@ -46,27 +46,22 @@ class Table:
 class Results:
     charts: list[Path]
     tables: list[Table]
+    warnings: list[str]
 
 
 def load_catalogue(manifest: Path) -> Catalogue:
     experiments = [
         Experiment(
-            id=str(identifier),
-            track=str(entry.get("track") or "other"),
-            title=str(entry.get("title", "")),
-            question=str(entry.get("question", "")),
-            enabled=bool(entry.get("enabled", True)),
+            id=identifier,
+            track=entry.get("track") or "other",
+            title=entry.get("title", ""),
+            question=entry.get("question", ""),
+            enabled=entry.get("enabled", True),
             entry=entry,
         )
-        for identifier, entry in load_entries(manifest).items()
+        for identifier, entry in load_manifest(manifest).entries.items()
     ]
-    if not experiments:
-        raise InputError(f"{manifest}: it lists no experiment")
     return Catalogue(manifest.absolute(), experiments)
-
-
-def _runs(experiment: Experiment, folders: list[Path]) -> list[Run]:
-    return [run for folder in folders for run in archived_runs(folder) if run.cases_of(experiment.id)]
 
 
 def _when(run: Run) -> str:
@@ -74,7 +69,7 @@ def _when(run: Run) -> str:
 
 
 def last_run(experiment: Experiment, folders: list[Path]) -> str:
-    run = max(_runs(experiment, folders), key=lambda run: run.started, default=None)
+    run = max(runs_of(experiment.id, folders), key=lambda run: run.started, default=None)
     return f"{_when(run)}, {run.device}" if run else "never"
 
 
@@ -83,18 +78,10 @@ def _table(experiment: Experiment, run: Run) -> Table:
     return Table(caption, *readable_table(experiment.entry, run.cases_of(experiment.id)))
 
 
-def _charts(folder: Path) -> list[Path]:
-    """In the order of results.md, which follows the manifest's."""
-    page = folder / "results.md"
-    names = (
-        re.findall(r"\(results/([\w.-]+\.png)\)$", page.read_text("utf-8", "replace"), re.M) if page.exists() else []
-    )
-    return [folder / "results" / name for name in names]
-
-
 def load_results(experiment: Experiment, folders: list[Path]) -> Results:
     """The tables are those of results.md, after the newest run's even if that is narrowed or was stopped."""
-    runs = _runs(experiment, folders)
+    warnings: list[str] = []
+    runs = runs_of(experiment.id, folders, warnings.append)
     newest = sorted(runs, key=lambda run: (run.started, run.path.name))[-1:]
     tables = [_table(experiment, run) for run in dict.fromkeys(newest + runs_to_show(runs))]
-    return Results(next(filter(None, map(_charts, folders)), []), tables)
+    return Results(next(filter(None, map(linked_charts, folders)), []), tables, warnings)

@@ -36,10 +36,15 @@ def _unless_built_in(manifest: Path) -> Path | None:
     return None if manifest == DEFAULT_MANIFEST else manifest
 
 
+def _selector(experiments: list[str]) -> str:
+    """--experiment splits at commas and drops the spaces around them, so in an id those are left to a glob."""
+    return ",".join(re.sub(r",|^ | $", "?", identifier) for identifier in experiments)
+
+
 def collect(experiments: list[str], settings: Settings, manifest: Path, root: Path) -> Command:
     command = _gml(
         "collect",
-        experiment=",".join(experiments),
+        experiment=_selector(experiments),
         root=root,
         manifest=_unless_built_in(manifest),
         binary=settings.binary,
@@ -52,7 +57,7 @@ def collect(experiments: list[str], settings: Settings, manifest: Path, root: Pa
 
 
 def artifacts(experiments: list[str], manifest: Path, root: Path) -> Command:
-    return _gml("artifacts", experiment=",".join(experiments), root=root, manifest=_unless_built_in(manifest))
+    return _gml("artifacts", experiment=_selector(experiments), root=root, manifest=_unless_built_in(manifest))
 
 
 def report(manifest: Path, root: Path, output: Path) -> Command:

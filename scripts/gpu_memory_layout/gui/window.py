@@ -181,13 +181,14 @@ class Window:
         folders = self._catalogue.folders(experiment, self._root) if experiment else []
         self._background.start(
             "results",
-            lambda: load_results(experiment, folders) if experiment else Results([], []),
+            lambda: load_results(experiment, folders) if experiment else Results([], [], []),
             self._show_results,
             self._complain,
         )
 
     def _show_results(self, results: Results) -> None:
         self.results.show_tables(results.tables)
+        self.log.append([f"warning: {each}" for each in results.warnings])
         self._charts = results.charts
         self._fit_charts()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..artifacts import known_entries
 from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, DEFAULT_ROOT, SHADERS, InputError, warn, write_if_changed
-from ..manifest import load_entries, shader_folder
+from ..manifest import load_manifest
 from .page import render
 from .sections import build_section
 
@@ -29,11 +29,12 @@ def main(arguments: list[str]) -> int:
         raise InputError(f"--output: {options.output} is a folder; name a file, such as report.html")
     root = options.root or DEFAULT_ROOT
     roots = list(dict.fromkeys([root.resolve(), BUNDLED_EXPERIMENTS]))
-    listed, built_in = load_entries(options.manifest), load_entries(DEFAULT_MANIFEST)
+    manifest = load_manifest(options.manifest)
+    listed, built_in = manifest.entries, load_manifest(DEFAULT_MANIFEST).entries
     # A user's own experiments come first.
     stored = known_entries({**built_in, **listed}, root, None)
     entries = sorted(stored.values(), key=lambda entry: entry["id"] in built_in)
-    own_shaders = [shader_folder(options.manifest), options.manifest.parent, SHADERS]
+    own_shaders = [manifest.shader_folder, options.manifest.parent, SHADERS]
     with ProcessPoolExecutor() as pool:
         jobs = [
             pool.submit(build_section, entry, roots, own_shaders if entry["id"] in listed else [SHADERS])
@@ -42,11 +43,8 @@ def main(arguments: list[str]) -> int:
         sections = [job.result() for job in jobs]
     if not any(section.tables for section in sections):
         raise InputError(f"there is no run under {' or '.join(map(str, roots))}")
-    page = render(sections).encode(errors="replace")
-    try:
-        write_if_changed(options.output, page)
-    except OSError as error:
-        raise OSError(f"cannot write {options.output}: {error.strerror}") from error
+    page = render(sections).encode()
+    write_if_changed(options.output, page)
     if len(page) > SHAREABLE_BYTES:
         warn(f"the report has {len(page) / 1e6:.1f} MB; a --root with fewer devices gives a smaller one")
     print(options.output)

@@ -39,8 +39,7 @@ def _remedy(wrong: Case, instead: Json, cases: list[Case]) -> Case | None:
 
 def _pair_words(wrong: Case, right: Case) -> str:
     def settings(case: Case) -> list[str]:
-        names = [name for name in case.params if name not in ("size_bytes", "cache")]
-        return [case.variant, *(f"{name} = {format_value(name, case.params[name])}" for name in names)]
+        return [case.variant, *(f"{name} = {format_value(name, value)}" for name, value in case.own_axes.items())]
 
     shared = [each for each in settings(wrong) if each in settings(right)]
     own = (", ".join(each for each in settings(case) if each not in shared) or case.variant for case in (wrong, right))

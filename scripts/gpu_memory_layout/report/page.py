@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from ..charts import Chart
-from ..files import file_name, slug
+from ..files import distinct, file_name, slug
 from ..quantities import figure
 from ..runs import CPU_NOTE
 from .mistakes import Mistake
@@ -23,6 +23,7 @@ from .sections import RunTable, Section
 @dataclass
 class Device:
     name: str
+    anchor: str
     on_cpu: bool
     tables: list[RunTable]
     traits: list[Trait]
@@ -40,21 +41,24 @@ class Device:
         return {reason: [item for item in items if item.why_missing == reason] for reason in reasons}
 
 
-def _device(key: str, tables: list[RunTable], sections: list[Section]) -> Device:
-    traits = [trait for section in sections for trait in section.traits.get(key, section.traits[""])]
-    mistakes = [each for section in sections for each in section.mistakes.get(key, section.mistakes[""])]
+def _device(anchor: str, tables: list[RunTable], sections: list[Section]) -> Device:
+    name = tables[0].device
+    traits = [trait for section in sections for trait in section.traits.get(name, section.traits[None])]
+    mistakes = [each for section in sections for each in section.mistakes.get(name, section.mistakes[None])]
     measured = (mistake for mistake in mistakes if not mistake.why_missing)
     ranked = sorted(measured, key=lambda mistake: (mistake.is_measurable, mistake.cost), reverse=True)
     unranked = [mistake for mistake in mistakes if mistake.why_missing]
-    return Device(tables[0].device, tables[0].on_cpu, tables, traits, ranked, unranked)
+    return Device(name, anchor, tables[0].on_cpu, tables, traits, ranked, unranked)
 
 
 def _devices(sections: list[Section]) -> list[Device]:
     """GPUs first, the most recently measured of them first."""
     tables: dict[str, list[RunTable]] = {}
     for table in (table for section in sections for table in section.tables):
-        tables.setdefault(slug(table.device), []).append(table)
-    devices = [_device(key, each, sections) for key, each in tables.items()]
+        tables.setdefault(table.device, []).append(table)
+    devices: list[Device] = []
+    for name, own in tables.items():
+        devices.append(_device(distinct(f"device-{slug(name)}", [each.anchor for each in devices]), own, sections))
     return sorted(devices, key=lambda each: (not each.on_cpu, max(t.started for t in each.tables)), reverse=True)
 
 
@@ -98,7 +102,7 @@ def render(sections: list[Section]) -> str:
         loader=jinja2.PackageLoader("gpu_memory_layout"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     anchors = {_anchor(section.entry["id"]) for section in sections}
-    templates.filters.update(anchor=_anchor, code=_code, figure=figure, image=_image, slug=slug)
+    templates.filters.update(anchor=_anchor, code=_code, figure=figure, image=_image)
     templates.filters["explanation"] = lambda section: _explanation(section, anchors)
     tracks: dict[str, list[Section]] = {}
     for section in sections:

@@ -28,7 +28,7 @@ def sources_of(entry: Json, runs: list[Run], folders: list[Path]) -> dict[str, s
     includes += [folder / "include" for folder in folders]
     names = [owner["shader"] for owner in owners if "shader" in owner]
     cases = (case for run in runs for case in run.cases_of(entry["id"]))
-    names += [str(dispatch["shader"]) for case in cases for dispatch in case.raw.get("dispatches", [])]
+    names += [each["shader"] for case in cases for each in case.raw.get("dispatches", []) if "shader" in each]
     waiting = [(name, folders) for name in dict.fromkeys(names)]
     sources: dict[str, str | None] = {}
     while waiting:
