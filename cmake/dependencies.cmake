@@ -44,6 +44,11 @@ endif()
 target_link_libraries(gml_dependencies INTERFACE
     ${glslang_parts} ${GML_CJSON} Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 
+if(NOT WIN32)
+    find_package(Iconv REQUIRED)
+    target_link_libraries(gml_dependencies INTERFACE Iconv::Iconv)
+endif()
+
 if(GML_OPENMP)
     find_package(OpenMP COMPONENTS C)
     if(OpenMP_C_FOUND)

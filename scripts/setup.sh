@@ -12,7 +12,7 @@ formulae=(cmake python python-tk molten-vk vulkan-loader vulkan-headers vulkan-v
 requirements=(scripts/requirements.txt)
 command -v python >/dev/null || packages+=(python-is-python3)
 if [[ ${1:-} == --checks || ${1:-} == --windows ]]; then
-    packages+=(vulkan-validationlayers libcmocka-dev shellcheck xvfb xauth xdotool fonts-dejavu-core)
+    packages+=(vulkan-validationlayers libcmocka-dev shellcheck xvfb xauth xdotool fonts-dejavu-core locales)
     requirements+=(scripts/requirements-check.txt)
 fi
 [[ ${1:-} != --windows ]] || packages+=(g++-mingw-w64-x86-64-posix wine wine64)

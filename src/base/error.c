@@ -1,7 +1,8 @@
 #include "base/error.h"
 
+#include "base/os.h"
+
 #include <stdarg.h>
-#include <stdio.h>
 
 void gml_error_set(gml_error *error, bool unsupported, const char *format, ...) {
     gml_error made = {.unsupported = unsupported};
@@ -9,13 +10,16 @@ void gml_error_set(gml_error *error, bool unsupported, const char *format, ...) 
     va_start(arguments, format);
     vsnprintf(made.text, sizeof made.text, format, arguments);
     va_end(arguments);
+    gml_make_printable(made.text);
     *error = made;
 }
 
 void gml_log(const char *format, ...) {
+    char line[8192];
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    gml_make_printable(line + (*format == '\n'));
+    fprintf(stderr, "%s\n", line);
 }

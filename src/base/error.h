@@ -10,7 +10,7 @@
 #define GML_PRINTF(at)
 #endif
 
-/* Why a call returned false or NULL, in words meant for the user. */
+/* Why a call returned false or NULL, in words meant for the user: one printable line of UTF-8. */
 typedef struct gml_error {
     char text[1024];
     bool unsupported; /* the device lacks something: a case is skipped, not failed */
@@ -23,5 +23,5 @@ void gml_error_set(gml_error *error, bool unsupported, const char *format, ...) 
 #define GML_FAIL(error, ...) (gml_error_set(error, false, __VA_ARGS__), false)
 #define GML_UNSUPPORTED(error, ...) (gml_error_set(error, true, __VA_ARGS__), false)
 
-/* One line on standard error. */
+/* One printable line on standard error. Only the format's first letter can be a line break. */
 void gml_log(const char *format, ...) GML_PRINTF(1);

@@ -14,12 +14,16 @@ void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error
         gml_error_set(error, false, "%s", strerror(errno));
         return NULL;
     }
-    char *room = gml_reallocate(NULL, limit + 1); /* untouched pages cost nothing */
-    *bytes = fread(room, 1, limit + 1, file);
+    gml_text read = {0};
+    do { /* a pipe does not tell its size */
+        char piece[1 << 14];
+        gml_text_append_part(&read, piece, fread(piece, 1, sizeof piece, file));
+    } while (read.length <= limit && !feof(file) && !ferror(file));
+    *bytes = read.length;
     bool ok = (!ferror(file) || GML_FAIL(error, "%s", strerror(errno))) &&
               (*bytes <= limit || GML_FAIL(error, "it is larger than the limit of %d MiB", GML_MAX_TEXT_FILE_MIB));
-    void *content = ok ? memcpy(gml_arena_allocate(arena, *bytes + 1, 1), room, *bytes) : NULL;
-    free(room);
+    void *content = ok ? memcpy(gml_arena_allocate(arena, *bytes + 1, 1), read.data, *bytes) : NULL;
+    free(read.data);
     fclose(file);
     return content;
 }
@@ -76,15 +80,9 @@ bool gml_write_text(const char *path, const char *text, gml_error *error) {
 
 bool gml_can_write(const char *path, gml_error *error) { return write_beside(path, "\n", false, error); }
 
-static bool is_separator(char letter) {
-#ifdef _WIN32
-    return letter == '/' || letter == '\\';
-#else
-    return letter == '/';
-#endif
-}
+static bool is_separator(char letter) { return letter == '/' || letter == '\\'; }
 
-bool gml_path_is_absolute(const char *path) {
+static bool is_absolute(const char *path) {
     return is_separator(path[0]) || (path[0] && path[1] == ':' && is_separator(path[2]));
 }
 
@@ -95,7 +93,7 @@ const char *gml_path_name(const char *path) {
     return name;
 }
 
-const char *gml_path_shown(const char *path) { return gml_path_is_absolute(path) ? gml_path_name(path) : path; }
+const char *gml_path_shown(const char *path) { return is_absolute(path) ? gml_path_name(path) : path; }
 
 const char *gml_path_folder(gml_arena *arena, const char *path) {
     int length = (int)(gml_path_name(path) - path);
@@ -103,5 +101,9 @@ const char *gml_path_folder(gml_arena *arena, const char *path) {
 }
 
 const char *gml_path_join(gml_arena *arena, const char *folder, const char *path) {
-    return gml_path_is_absolute(path) ? path : gml_arena_format(arena, "%s/%s", folder, path);
+    char *own = gml_arena_format(arena, "%s", path);
+    for (char *at = own; *at; at++)
+        if (is_separator(*at))
+            *at = '/';
+    return is_absolute(own) ? own : gml_arena_format(arena, "%s/%s", folder, own);
 }

@@ -16,7 +16,7 @@ bool gml_can_write(const char *path, gml_error *error);
 
 bool gml_make_folders(const char *path);
 
-bool gml_path_is_absolute(const char *path);
+/* A backslash separates folders on every system, since manifests and shaders travel. */
 const char *gml_path_name(const char *path);
 /* For a run, which people share: an absolute path loses its folders. */
 const char *gml_path_shown(const char *path);

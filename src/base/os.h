@@ -8,6 +8,7 @@
 
 /* Lets the terminal show UTF-8 until the process ends. */
 void gml_os_use_utf8(void);
+bool gml_os_is_utf8(const char *text);
 
 double gml_os_now_ns(void); /* monotonic */
 double gml_os_clock_step_ns(void);

@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -19,6 +21,17 @@
 #endif
 
 void gml_os_use_utf8(void) {}
+
+bool gml_os_is_utf8(const char *text) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    size_t left = strlen(text);
+    char discarded[4096];
+    while (iconv(converter, (char **)&text, &left, &(char *){discarded}, &(size_t){sizeof discarded}) == (size_t)-1 &&
+           errno == E2BIG) {
+    }
+    iconv_close(converter);
+    return left == 0;
+}
 
 static double to_ns(struct timespec time) { return (double)time.tv_sec * 1e9 + (double)time.tv_nsec; }
 

@@ -22,6 +22,10 @@ void gml_os_use_utf8(void) {
         atexit(restore_console);
 }
 
+bool gml_os_is_utf8(const char *text) {
+    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, NULL, 0) > 0;
+}
+
 double gml_os_clock_step_ns(void) {
     LARGE_INTEGER frequency;
     QueryPerformanceFrequency(&frequency);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/numbers.h"
+#include "base/os.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -10,19 +11,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Where `added` letters and a zero fit, at the text's old end. */
+static char *extend(gml_text *text, size_t added) {
+    if (text->length + added >= text->capacity) {
+        text->capacity = 2 * (text->length + added) + 64;
+        text->data = gml_reallocate(text->data, text->capacity);
+    }
+    text->length += added;
+    return text->data + text->length - added;
+}
+
 void gml_text_append(gml_text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     size_t added = (size_t)vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    if (text->length + added >= text->capacity) {
-        text->capacity = 2 * (text->length + added) + 64;
-        text->data = gml_reallocate(text->data, text->capacity);
-    }
     va_start(arguments, format);
-    vsnprintf(text->data + text->length, added + 1, format, arguments);
+    vsnprintf(extend(text, added), added + 1, format, arguments);
     va_end(arguments);
-    text->length += added;
+}
+
+void gml_text_append_part(gml_text *text, const char *start, size_t length) {
+    memcpy(extend(text, length), start, length);
+    text->data[text->length] = 0;
 }
 
 gml_label gml_label_format(const char *format, ...) {
@@ -85,6 +96,13 @@ bool gml_parse_size(const char *text, uint64_t *bytes, gml_error *error) {
     return true;
 }
 
+void gml_make_printable(char *text) {
+    bool is_utf8 = gml_os_is_utf8(text);
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text) || (!is_utf8 && (unsigned char)*text > 127))
+            *text = isspace((unsigned char)*text) ? ' ' : '?';
+}
+
 bool gml_is_identifier(const char *text) {
     const char *at = text;
     while (isalnum((unsigned char)*at) || *at == '_')
@@ -123,28 +141,55 @@ bool gml_glob_matches(const char *glob, const char *text) {
     return !glob[strspn(glob, "*")];
 }
 
-/* Edits that turn `typed` into any part of `name`, so that "aos_vs_sao" finds "06_aos_vs_soa". */
-static size_t edits_to_part(const char *typed, const char *name) {
-    size_t row[128] = {0};
-    size_t length = GML_MIN(strlen(name), GML_COUNT(row) - 1);
-    for (size_t i = 0; typed[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + !same_letter(typed[i], name[j - 1]);
-            size_t shifted = GML_MIN(row[j], row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = GML_MIN(replaced, shifted);
+static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+
+const char *gml_names_sort(const char **names, size_t count) {
+    qsort((void *)names, count, sizeof *names, by_name);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(names[i - 1], names[i]) == 0)
+            return names[i];
+    return NULL;
+}
+
+bool gml_names_hold(const char **sorted, size_t count, const char *name) {
+    return bsearch((const void *)&name, (const void *)sorted, count, sizeof *sorted, by_name) != NULL;
+}
+
+#define MAX_HINT_LENGTH 64
+
+/* How many letters must be added, dropped, replaced or swapped to turn `typed` into `name`, or into any part of it. */
+static size_t edits(const char *typed, const char *name, bool into_part) {
+    uint8_t cost[MAX_HINT_LENGTH + 1][MAX_HINT_LENGTH + 1] = {0};
+    size_t rows = strlen(typed);
+    size_t columns = strlen(name);
+    for (size_t j = 0; j <= columns && !into_part; j++)
+        cost[0][j] = (uint8_t)j;
+    for (size_t i = 1; i <= rows; i++) {
+        cost[i][0] = (uint8_t)i;
+        for (size_t j = 1; j <= columns; j++) {
+            int fewest = GML_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            fewest = GML_MIN(fewest, cost[i - 1][j - 1] + !same_letter(typed[i - 1], name[j - 1]));
+            if (i > 1 && j > 1 && same_letter(typed[i - 1], name[j - 2]) && same_letter(typed[i - 2], name[j - 1]))
+                fewest = GML_MIN(fewest, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)fewest;
         }
     }
-    size_t fewest = row[0];
-    for (size_t j = 1; j <= length; j++)
-        fewest = GML_MIN(fewest, row[j]);
+    size_t fewest = cost[rows][columns];
+    for (size_t j = 0; j < columns && into_part; j++)
+        fewest = GML_MIN(fewest, cost[rows][j]);
     return fewest;
 }
 
 void gml_nearest_offer(gml_nearest *nearest, const char *name) {
-    size_t distance = 256 * edits_to_part(nearest->typed, name) + strlen(name); /* ties go to the shorter */
-    if (!nearest->name || distance < nearest->distance) {
+    size_t length = 0;
+    while (length <= MAX_HINT_LENGTH && nearest->typed[length])
+        length++;
+    if (length > MAX_HINT_LENGTH || strlen(name) > MAX_HINT_LENGTH)
+        return;
+    /* A part counts so that "aos_vs_sao" finds "06_aos_vs_soa". Chance finds parts easily, so it must fit better. */
+    size_t distance = edits(nearest->typed, name, false);
+    bool is_near = distance <= length / 3 || (length >= 3 && edits(nearest->typed, name, true) <= length / 6);
+    if (is_near && (!nearest->name || distance < nearest->distance)) {
         nearest->name = name;
         nearest->distance = distance;
     }

@@ -12,6 +12,7 @@ typedef struct gml_text {
 } gml_text;
 
 void gml_text_append(gml_text *text, const char *format, ...) GML_PRINTF(2);
+void gml_text_append_part(gml_text *text, const char *start, size_t length);
 
 /* A short string, returned by value. */
 typedef struct gml_label {
@@ -27,12 +28,19 @@ bool gml_parse_number(const char *text, double *number);
 /* "4096", "64K", "1g", "1.5GiB": K, M, G and T are powers of 1024. At least one byte. */
 bool gml_parse_size(const char *text, uint64_t *bytes, gml_error *error);
 
+/* Replaces control characters, which would steer a terminal, and the bytes past ASCII unless all of it is UTF-8. */
+void gml_make_printable(char *text);
+
 bool gml_is_identifier(const char *text);
 bool gml_ends_with(const char *text, const char *suffix);
 
 /* These ignore ASCII case. A glob knows * and ?. */
 bool gml_same_letters(const char *a, const char *b);
 bool gml_glob_matches(const char *glob, const char *text);
+
+/* Sorts the names, for gml_names_hold. Gives one that is there twice, or NULL. */
+const char *gml_names_sort(const char **names, size_t count);
+bool gml_names_hold(const char **sorted, size_t count, const char *name);
 
 /* Finds the known name nearest to a mistyped one: set `typed`, offer each name, read `name`. */
 typedef struct gml_nearest {
@@ -41,5 +49,5 @@ typedef struct gml_nearest {
 } gml_nearest;
 
 void gml_nearest_offer(gml_nearest *nearest, const char *name);
-/* "; did you mean 'name'?", or nothing if no name was offered. */
+/* "; did you mean 'name'?", or nothing if no name was near. */
 gml_label gml_nearest_hint(const gml_nearest *nearest);

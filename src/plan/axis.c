@@ -1,6 +1,7 @@
 #include "plan/axis.h"
 
 #include "base/numbers.h"
+#include "base/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,9 @@
 #define DEFAULT_QUICK_SIZE 1000036 /* 250009 words, so every tile size leaves a partial tile */
 
 static bool read_size(const cJSON *source, uint64_t *size, gml_error *error) {
-    gml_label number = gml_label_format("%.17g", source->valuedouble);
-    return gml_parse_size(cJSON_IsString(source) ? source->valuestring : number.text, size, error);
+    return gml_parse_size(cJSON_IsString(source) ? source->valuestring
+                                                 : gml_label_format("%.17g", source->valuedouble).text,
+                          size, error);
 }
 
 bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_error *error) {
@@ -22,17 +24,55 @@ bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_err
 bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_value *value, gml_error *error) {
     const char *text = cJSON_GetStringValue(source);
     *value = (gml_value){text, source->valuedouble};
-    if (strcmp(name, "cache") == 0)
-        return (text && (strcmp(text, "cold") == 0 || strcmp(text, "warm") == 0)) ||
-               GML_FAIL(error, "the cache is 'cold' or 'warm'");
+    if (strcmp(name, "cache") == 0) {
+        *value = (gml_value){text && gml_same_letters(text, "cold") ? "cold" : "warm"};
+        return (text && gml_same_letters(text, value->text)) || GML_FAIL(error, "the cache is 'cold' or 'warm'");
+    }
     if (gml_is_size_name(name)) {
-        bool ok = (text && strcmp(text, "size") == 0) || read_size(source, &size, error);
+        bool ok = (text && gml_same_letters(text, "size")) || read_size(source, &size, error);
         *value = (gml_value){.number = (double)size};
         return ok;
     }
     if (text && gml_parse_number(text, &value->number)) /* a number in quotes */
         value->text = NULL;
     return !text || !strpbrk(text, "\r\n") || GML_FAIL(error, "a value cannot hold a line break");
+}
+
+gml_value gml_checked_value(const char *name, const cJSON *source, uint64_t size) {
+    gml_value value;
+    gml_error impossible;
+    gml_axis_value(name, source, size, &value, &impossible);
+    return value;
+}
+
+static bool check_name(const char *name, gml_error *error) {
+    return gml_is_identifier(name) || GML_FAIL(error, "a name takes ASCII letters, digits and '_', and no digit first");
+}
+
+bool gml_define_check(const cJSON *source, gml_error *error) {
+    gml_value value;
+    return check_name(source->string, error) && gml_axis_value(source->string, source, 1, &value, error);
+}
+
+static const cJSON *listed_values(const cJSON *source) {
+    return cJSON_IsArray(source) ? source : gml_json(source, "values");
+}
+
+bool gml_axis_check(const cJSON *source, gml_error *error) {
+    const cJSON *const lists[] = {listed_values(source), gml_json(source, "quick")};
+    const cJSON *range = gml_json(source, "range");
+    gml_value value;
+    if (!check_name(source->string, error))
+        return false;
+    for (size_t i = 0; i < GML_COUNT(lists); i++)
+        GML_EACH (item, lists[i])
+            if (!gml_axis_value(source->string, item, 1, &value, error))
+                return false;
+    if (!range)
+        return lists[0] || GML_FAIL(error, "the key 'values' is missing");
+    if (!gml_is_size_name(source->string))
+        return GML_FAIL(error, "only an axis whose name ends in _bytes takes a range");
+    return gml_axis_value(source->string, gml_json(range, "from"), 1, &value, error);
 }
 
 bool gml_axis_has(const gml_axis *axis, gml_value value) {
@@ -52,61 +92,47 @@ static int by_number(const void *a, const void *b) {
     return (difference > 0) - (difference < 0);
 }
 
-static bool add_range(gml_arena *arena, const cJSON *range, uint64_t size, gml_axis *axis, gml_error *error) {
-    uint64_t value = 0;
-    if (!gml_is_size_name(axis->name))
-        return GML_FAIL(error, "only an axis whose name ends in _bytes takes a range");
-    if (!read_size(gml_json(range, "from"), &value, error))
-        return false;
+static void add_range(gml_arena *arena, const cJSON *range, uint64_t size, gml_axis *axis) {
+    uint64_t value = (uint64_t)gml_checked_value(axis->name, gml_json(range, "from"), size).number;
     double factor = gml_json(range, "factor")->valuedouble;
     for (; value < size; value = (uint64_t)GML_MIN((double)value * factor, (double)size))
         add_value(arena, axis, (gml_value){.number = (double)value});
     add_value(arena, axis, (gml_value){.number = (double)size});
-    return true;
 }
 
-bool gml_axis_read(gml_arena *arena, const cJSON *source, uint64_t size, bool quick, gml_axis *axis, gml_error *error) {
-    *axis = (gml_axis){.name = source->string};
-    if (!gml_is_identifier(axis->name))
-        return GML_FAIL(error, "a name takes letters, digits and '_'");
-    const cJSON *values = cJSON_IsArray(source) ? source : gml_json(source, "values");
-    const cJSON *range = gml_json(source, "range");
-    if (!values && !range)
-        return GML_FAIL(error, "the key 'values' is missing");
-    if (quick && gml_json(source, "quick")) {
-        values = gml_json(source, "quick");
-        range = NULL;
-    }
-    bool of_sizes = gml_is_size_name(axis->name);
+gml_axis gml_axis_read(gml_arena *arena, const cJSON *source, uint64_t size, bool quick) {
+    gml_axis axis = {.name = source->string};
+    const cJSON *quick_values = quick ? gml_json(source, "quick") : NULL;
+    const cJSON *values = quick_values ? quick_values : listed_values(source);
+    bool of_sizes = gml_is_size_name(axis.name);
     GML_EACH (item, values) {
-        gml_value value;
-        if (!gml_axis_value(axis->name, item, size, &value, error))
-            return false;
+        gml_value value = gml_checked_value(axis.name, item, size);
         if (!of_sizes || value.number <= (double)size)
-            add_value(arena, axis, value);
+            add_value(arena, &axis, value);
     }
-    if (range && !add_range(arena, range, size, axis, error))
-        return false;
-    if (of_sizes && !axis->count)
-        add_value(arena, axis, (gml_value){.number = (double)size});
+    if (!quick_values && gml_json(source, "range"))
+        add_range(arena, gml_json(source, "range"), size, &axis);
+    if (of_sizes && !axis.count)
+        add_value(arena, &axis, (gml_value){.number = (double)size});
     if (of_sizes)
-        qsort(axis->values, axis->count, sizeof *axis->values, by_number);
-    return true;
+        qsort(axis.values, axis.count, sizeof *axis.values, by_number);
+    return axis;
 }
 
 bool gml_axis_replace(gml_arena *arena, gml_axis *axis, const char *const *typed, size_t count, uint64_t size,
                       gml_error *error) {
+    if (count > GML_MAX_AXIS_VALUES)
+        return GML_FAIL(error, "there are more than the limit of %d values", GML_MAX_AXIS_VALUES);
     bool of_numbers = true;
     for (size_t i = 0; i < axis->count; i++)
         of_numbers &= !axis->values[i].text;
     *axis = (gml_axis){.name = axis->name};
     for (size_t i = 0; i < count; i++) {
         gml_value value;
-        const cJSON source = {.type = cJSON_String, .valuestring = (char *)typed[i]};
-        if (!gml_axis_value(axis->name, &source, size, &value, error))
+        if (!gml_axis_value(axis->name, GML_JSON_TEXT(typed[i]), size, &value, error))
             return false;
-        if (of_numbers && value.text)
-            return GML_FAIL(error, "'%s' is not a number", typed[i]);
+        if (value.text && (of_numbers || !gml_os_is_utf8(value.text)))
+            return GML_FAIL(error, "'%s' is not %s", typed[i], of_numbers ? "a number" : "UTF-8");
         add_value(arena, axis, value);
     }
     return true;

@@ -1,44 +1,70 @@
 #include "plan/axis.h"
 #include "plan/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+/* `except` may be NULL. */
 static bool axes_agree(const gml_planned_case *base, const gml_planned_case *c, const char *except) {
+    const gml_params others = c->point.axes;
     for (size_t i = 0; i < base->point.axes.count; i++) {
         const gml_param *axis = &base->point.axes.items[i];
-        const gml_value *other = gml_params_find(c->point.axes, axis->name);
-        if (other && strcmp(axis->name, except) != 0 && !gml_value_equals(axis->value, *other))
+        /* Most cases list the same axes in the same order, and this runs for every pair of cases. */
+        bool in_step = i < others.count && others.items[i].name == axis->name;
+        const gml_value *other = in_step ? &others.items[i].value : gml_params_find(others, axis->name);
+        if (other && !gml_value_equals(axis->value, *other) && !(except && strcmp(axis->name, except) == 0))
             return false;
     }
     return true;
 }
 
 bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c) {
-    return strcmp(base->variant, variant) == 0 && axes_agree(base, c, "");
+    return strcmp(base->variant, variant) == 0 && axes_agree(base, c, NULL);
+}
+
+/* NULL when the baseline is a variant, or there is none. */
+static const char *baseline_axis(const gml_experiment *experiment) {
+    const cJSON *baseline = gml_json(experiment->entry, "baseline");
+    return cJSON_IsObject(baseline) ? baseline->child->string : NULL;
+}
+
+static bool is_a_baseline(const gml_experiment *experiment, const gml_planned_case *c) {
+    const char *variant = gml_baseline_variant(experiment);
+    if (variant)
+        return strcmp(c->variant, variant) == 0;
+    const char *axis = baseline_axis(experiment);
+    const gml_value *value = axis ? gml_params_find(c->point.axes, axis) : NULL;
+    return value && gml_value_equals(*value, gml_checked_value(axis, gml_json(experiment->entry, "baseline")->child,
+                                                               c->point.size_bytes));
+}
+
+/* A case keeps its variant's name by address. */
+static bool differs_only_in(const char *axis, const gml_planned_case *base, const gml_planned_case *c) {
+    return (!axis || base->variant == c->variant) && axes_agree(base, c, axis);
 }
 
 bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case *base, const gml_planned_case *c) {
-    const char *variant = gml_baseline_variant(experiment);
-    if (variant)
-        return gml_is_twin_in(variant, base, c);
-    const cJSON *axis = gml_json(experiment->entry, "baseline")->child;
-    const gml_value *value = axis ? gml_params_find(base->point.axes, axis->string) : NULL;
-    gml_value wanted;
-    gml_error ignored; /* loading the manifest has checked it */
-    return value && strcmp(base->variant, c->variant) == 0 &&
-           gml_axis_value(axis->string, axis, base->point.size_bytes, &wanted, &ignored) &&
-           gml_value_equals(*value, wanted) && axes_agree(base, c, axis->string);
+    return differs_only_in(baseline_axis(experiment), base, c) && is_a_baseline(experiment, base);
+}
+
+static void link_experiment(const gml_experiment *experiment, gml_planned_case *cases, size_t count) {
+    const char *axis = baseline_axis(experiment);
+    const gml_planned_case **bases = gml_allocate(count, sizeof *bases);
+    size_t base_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (is_a_baseline(experiment, &cases[i]))
+            bases[base_count++] = &cases[i];
+    for (gml_planned_case *c = cases; c < cases + count; c++)
+        for (size_t i = is_a_baseline(experiment, c) ? base_count : 0; i < base_count && !c->point.baseline; i++)
+            if (differs_only_in(axis, bases[i], c))
+                c->point.baseline = &bases[i]->point;
+    free((void *)bases);
 }
 
 void gml_plan_link_baselines(gml_plan *plan) {
-    for (size_t e = 0; e < plan->experiment_count; e++) {
-        const gml_planned_experiment *planned = &plan->experiments[e];
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++) {
-            gml_planned_case *c = &plan->cases[i];
-            bool is_its_own = gml_is_baseline_of(planned->experiment, c, c);
-            for (size_t j = 0; j < planned->case_count && !is_its_own && !c->point.baseline; j++)
-                if (gml_is_baseline_of(planned->experiment, &plan->cases[planned->first_case + j], c))
-                    c->point.baseline = &plan->cases[planned->first_case + j].point;
-        }
+    for (size_t i = 0; i < plan->experiment_count; i++) {
+        const gml_planned_experiment *planned = &plan->experiments[i];
+        if (planned->case_count)
+            link_experiment(planned->experiment, &plan->cases[planned->first_case], planned->case_count);
     }
 }

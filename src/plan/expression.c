@@ -1,6 +1,5 @@
 #include "plan/expression.h"
 
-#include "base/arena.h"
 #include "base/numbers.h"
 
 #include <ctype.h>
@@ -9,11 +8,12 @@
 #include <string.h>
 
 #define MAX_DEPTH 64
+#define MAX_LENGTH 4096
 
 typedef struct parser {
     const char *at;
     const gml_point *point;
-    gml_arena arena;
+    char *unused_room; /* for names and words */
     unsigned depth;
     gml_error *error;
 } parser;
@@ -42,14 +42,22 @@ static const struct {
 #define UNARY_PRECEDENCE 6
 
 static bool accept(parser *p, const char *symbol) {
-    p->at += strspn(p->at, " \t\r\n");
-    bool found = strncmp(p->at, symbol, strlen(symbol)) == 0;
-    p->at += found ? strlen(symbol) : 0;
-    return found;
+    while (isspace((unsigned char)*p->at))
+        p->at++;
+    size_t length = 0;
+    while (symbol[length] && symbol[length] == p->at[length])
+        length++;
+    p->at += symbol[length] ? 0 : length;
+    return !symbol[length];
 }
 
 static bool expected(parser *p, const char *what) {
-    return *p->at ? GML_FAIL(p->error, "expected %s at '%s'", what, p->at)
+    const char *hint = "";
+    if ((unsigned char)*p->at > 127)
+        hint = "; use plain ASCII signs and quotes";
+    else if (*p->at == ',' && isdigit((unsigned char)p->at[1]))
+        hint = "; write numbers as 2.5 and 1000, without a comma";
+    return *p->at ? GML_FAIL(p->error, "expected %s at '%.200s'%s", what, p->at, hint)
                   : GML_FAIL(p->error, "expected %s at the end", what);
 }
 
@@ -68,17 +76,19 @@ static bool apply(parser *p, operation op, gml_value *left, gml_value right) {
     double b = right.number;
     if ((op == OVER || op == MODULO) && b == 0)
         return GML_FAIL(p->error, "division by zero");
-    const double results[] = {[OR] = a != 0 || b != 0,
-                              [AND] = a != 0 && b != 0,
-                              [AT_MOST] = a <= b,
-                              [AT_LEAST] = a >= b,
-                              [LESS] = a<b, [MORE] = a> b,
-                              [ADD] = a + b,
-                              [SUBTRACT] = a - b,
-                              [TIMES] = a * b,
-                              [OVER] = a / b,
-                              [MODULO] = fmod(a, b)};
-    left->number = results[op];
+    switch (op) {
+    case OR: left->number = a != 0 || b != 0; break;
+    case AND: left->number = a != 0 && b != 0; break;
+    case AT_MOST: left->number = a <= b; break;
+    case AT_LEAST: left->number = a >= b; break;
+    case LESS: left->number = a < b; break;
+    case MORE: left->number = a > b; break;
+    case ADD: left->number = a + b; break;
+    case SUBTRACT: left->number = a - b; break;
+    case TIMES: left->number = a * b; break;
+    case OVER: left->number = a / b; break;
+    default: left->number = fmod(a, b);
+    }
     return true;
 }
 
@@ -111,13 +121,22 @@ static bool parse_call(parser *p, const char *name, gml_value *value) {
     return accept(p, ")") || expected(p, "')'");
 }
 
+/* Moves past that many letters, and gives them. */
+static const char *take(parser *p, size_t length) {
+    char *copy = memcpy(p->unused_room, p->at, length);
+    copy[length] = 0;
+    p->unused_room += length + 1;
+    p->at += length;
+    return copy;
+}
+
 static bool parse_name(parser *p, gml_value *value) {
-    const char *start = p->at;
-    while (isalnum((unsigned char)*p->at) || *p->at == '_')
-        p->at++;
-    if (p->at == start)
+    size_t length = 0;
+    while (isalnum((unsigned char)p->at[length]) || p->at[length] == '_')
+        length++;
+    if (!length)
         return expected(p, "a number or a name");
-    const char *name = gml_arena_format(&p->arena, "%.*s", (int)(p->at - start), start);
+    const char *name = take(p, length);
     if (accept(p, "("))
         return parse_call(p, name, value);
     const gml_value *found = gml_point_find(p->point, name);
@@ -128,6 +147,8 @@ static bool parse_name(parser *p, gml_value *value) {
     gml_nearest nearest = {.typed = name};
     for (size_t i = 0; i < p->point->axes.count; i++)
         gml_nearest_offer(&nearest, p->point->axes.items[i].name);
+    for (size_t i = 0; i < p->point->defines.count; i++)
+        gml_nearest_offer(&nearest, p->point->defines.items[i].name);
     return GML_FAIL(p->error, "unknown name '%s'%s", name, gml_nearest_hint(&nearest).text);
 }
 
@@ -142,12 +163,10 @@ static bool parse_operand(parser *p, gml_value *value) {
         return ok;
     }
     if (accept(p, "'")) {
-        size_t length = strcspn(p->at, "'");
-        value->text = gml_arena_format(&p->arena, "%.*s", (int)length, p->at);
-        p->at += length;
+        value->text = take(p, strcspn(p->at, "'"));
         return accept(p, "'") || expected(p, "a closing quote");
     }
-    if (!isdigit((unsigned char)*p->at))
+    if (!isdigit((unsigned char)p->at[*p->at == '.']))
         return parse_name(p, value);
     char *end = NULL;
     value->number = strtod(p->at, &end);
@@ -176,11 +195,13 @@ static bool parse(parser *p, int precedence, gml_value *value) {
 }
 
 bool gml_evaluate(const char *expression, const gml_point *point, double *result, gml_error *error) {
-    parser p = {.at = expression, .point = point, .error = error};
+    char room[2 * MAX_LENGTH];
+    parser p = {expression, point, room, .error = error};
     gml_value value = {0};
-    bool ok = parse_number(&p, 0, &value) && accept(&p, "") && (!*p.at || expected(&p, "an operator")) &&
-              (isfinite(value.number) || GML_FAIL(error, "the result is not a finite number"));
-    gml_arena_free(&p.arena);
+    bool ok =
+        (strlen(expression) <= MAX_LENGTH || GML_FAIL(error, "it is longer than the limit of %d bytes", MAX_LENGTH)) &&
+        parse_number(&p, 0, &value) && accept(&p, "") && (!*p.at || expected(&p, "an operator")) &&
+        (isfinite(value.number) || GML_FAIL(error, "the result is not a finite number"));
     *result = value.number;
     return ok || GML_FAIL(error, "in \"%.200s\": %s", expression, error->text);
 }

@@ -3,32 +3,10 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "plan/axis.h"
+#include "plan/json_file.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static cJSON *parse_file(gml_arena *arena, const char *path, gml_error *error) {
-    const char *text = gml_read_text(arena, path, error);
-    const char *stop = text;
-    cJSON *root = text ? cJSON_ParseWithOpts(text, &stop, true) : NULL;
-    if (root || !text)
-        return root;
-    unsigned line = 1;
-    const char *line_start = text;
-    for (const char *at = text; at < stop; at++)
-        if (*at == '\n') {
-            line++;
-            line_start = at + 1;
-        }
-    /* cJSON may stop one letter past a closing bracket. */
-    const char *before = stop > text && strchr("}]", stop[-1]) ? stop - 1 : stop;
-    while (before > text && strchr(" \t\r\n", before[-1]))
-        before--;
-    bool trailing_comma = before > text && before[-1] == ',' && strchr("}]", before[strspn(before, " \t\r\n")]);
-    gml_error_set(error, false, "line %u, column %d: not valid JSON%s", line, (int)(stop - line_start) + 1,
-                  trailing_comma ? "; remove the comma before the closing bracket" : "");
-    return NULL;
-}
 
 const char *gml_variant_workload(const gml_experiment *experiment, const cJSON *variant) {
     const char *own = gml_json_text(variant, "workload");
@@ -41,67 +19,65 @@ const char *gml_baseline_variant(const gml_experiment *experiment) {
                     : gml_json_text(gml_json(experiment->entry, "variants")->child, "name");
 }
 
-static bool check_workload(const char *name, const char *const *workloads, gml_error *error) {
+typedef struct variant_names {
+    const char **sorted;
+    size_t count;
+} variant_names;
+
+static bool check_workload(char *name, const char *const *workloads, gml_error *error) {
     if (!name)
         return GML_FAIL(error, "the key 'workload' is missing, here and in the experiment");
-    gml_nearest nearest = {.typed = name};
-    for (; *workloads; workloads++) {
-        if (strcmp(*workloads, name) == 0)
+    for (size_t i = 0; workloads[i]; i++)
+        if (gml_respell(name, workloads[i]))
             return true;
-        gml_nearest_offer(&nearest, *workloads);
-    }
+    gml_nearest nearest = {.typed = name};
+    for (size_t i = 0; workloads[i]; i++)
+        gml_nearest_offer(&nearest, workloads[i]);
     return GML_FAIL(error, "unknown workload '%s'%s", name, gml_nearest_hint(&nearest).text);
 }
 
-static const cJSON *find_variant(const cJSON *variants, const char *name, gml_error *error) {
+static bool has_variant(variant_names names, const char *name, gml_error *error) {
+    if (gml_names_hold(names.sorted, names.count, name))
+        return true;
     gml_nearest nearest = {.typed = name};
-    GML_EACH (variant, variants) {
-        if (strcmp(gml_json_text(variant, "name"), name) == 0)
-            return variant;
-    }
-    GML_EACH (variant, variants)
-        gml_nearest_offer(&nearest, gml_json_text(variant, "name"));
-    gml_error_set(error, false, "there is no variant '%s'%s", name, gml_nearest_hint(&nearest).text);
-    return NULL;
+    for (size_t i = 0; i < names.count; i++)
+        gml_nearest_offer(&nearest, names.sorted[i]);
+    return GML_FAIL(error, "there is no variant '%s'%s", name, gml_nearest_hint(&nearest).text);
 }
 
 /* Of an experiment, a sweep or a variant. */
 static bool check_axes(const cJSON *owner, gml_error *error) {
-    gml_arena arena = {0};
     const cJSON *axes = gml_json(owner, "axes");
     const cJSON *defines = gml_json(owner, "defines");
-    bool ok = true;
-    GML_EACH (source, axes) {
-        gml_axis axis;
-        ok = ok && ((gml_axis_read(&arena, source, 1, false, &axis, error) &&
-                     gml_axis_read(&arena, source, 1, true, &axis, error)) ||
-                    GML_FAIL(error, "axes.%s: %s", source->string, error->text));
-    }
+    GML_EACH (source, axes)
+        if (!gml_axis_check(source, error))
+            return GML_FAIL(error, "axes.%s: %s", source->string, error->text);
     GML_EACH (define, defines)
-        ok = ok && (gml_is_identifier(define->string) ||
-                    GML_FAIL(error, "defines.%s: a name takes letters, digits and '_'", define->string));
-    gml_arena_free(&arena);
-    return ok;
+        if (!gml_define_check(define, error))
+            return GML_FAIL(error, "defines.%s: %s", define->string, error->text);
+    return true;
 }
 
-static bool check_variants(const gml_experiment *experiment, const char *const *workloads, gml_error *error) {
+static bool check_variants(gml_arena *arena, const gml_experiment *experiment, const char *const *workloads,
+                           variant_names *names, gml_error *error) {
     const cJSON *variants = gml_json(experiment->entry, "variants");
-    size_t index = 0;
     GML_EACH (variant, variants) {
-        const char *name = gml_json_text(variant, "name");
-        if (find_variant(variants, name, error) != variant)
-            return GML_FAIL(error, "variants[%zu].name: '%s' is used twice", index, name);
-        if (!check_workload(gml_variant_workload(experiment, variant), workloads, error) || !check_axes(variant, error))
-            return GML_FAIL(error, "variants[%zu]: %s", index, error->text);
-        index++;
+        if (!check_workload((char *)gml_variant_workload(experiment, variant), workloads, error) ||
+            !check_axes(variant, error))
+            return GML_FAIL(error, "variants[%zu]: %s", names->count, error->text);
+        *GML_APPEND(arena, names->sorted, names->count) = gml_json_text(variant, "name");
     }
-    const cJSON *sweeps = gml_json(experiment->entry, "sweeps");
-    index = 0;
+    const char *repeated = gml_names_sort(names->sorted, names->count);
+    return !repeated || GML_FAIL(error, "two variants are named '%s'", repeated);
+}
+
+static bool check_sweeps(const cJSON *sweeps, variant_names names, gml_error *error) {
+    size_t index = 0;
     GML_EACH (sweep, sweeps) {
-        const cJSON *names = gml_json(sweep, "variants");
+        const cJSON *listed = gml_json(sweep, "variants");
         bool ok = check_axes(sweep, error);
-        GML_EACH (name, names)
-            ok = ok && find_variant(variants, name->valuestring, error);
+        GML_EACH (name, listed)
+            ok = ok && has_variant(names, name->valuestring, error);
         if (!ok)
             return GML_FAIL(error, "sweeps[%zu]: %s", index, error->text);
         index++;
@@ -109,10 +85,10 @@ static bool check_variants(const gml_experiment *experiment, const char *const *
     return true;
 }
 
-static bool check_baseline(const gml_experiment *experiment, gml_error *error) {
+static bool check_baseline(const gml_experiment *experiment, variant_names names, gml_error *error) {
     const char *variant = gml_baseline_variant(experiment);
     if (variant)
-        return find_variant(gml_json(experiment->entry, "variants"), variant, error) != NULL;
+        return has_variant(names, variant, error);
     const cJSON *baseline = gml_json(experiment->entry, "baseline");
     gml_value value;
     if (cJSON_IsNull(baseline))
@@ -124,12 +100,15 @@ static bool check_baseline(const gml_experiment *experiment, gml_error *error) {
     return gml_axis_value(baseline->child->string, baseline->child, 1, &value, error);
 }
 
-static bool check_experiment(const gml_experiment *experiment, const char *const *workloads, gml_error *error) {
+static bool check_experiment(gml_arena *arena, const gml_experiment *experiment, const char *const *workloads,
+                             gml_error *error) {
+    const cJSON *entry = experiment->entry;
     uint64_t size = 0;
-    return gml_experiment_size(experiment->entry, false, &size, error) &&
-           gml_experiment_size(experiment->entry, true, &size, error) && check_axes(experiment->entry, error) &&
-           check_variants(experiment, workloads, error) &&
-           (check_baseline(experiment, error) || GML_FAIL(error, "baseline: %s", error->text));
+    variant_names names = {0};
+    return gml_experiment_size(entry, false, &size, error) && gml_experiment_size(entry, true, &size, error) &&
+           check_axes(entry, error) && check_variants(arena, experiment, workloads, &names, error) &&
+           check_sweeps(gml_json(entry, "sweeps"), names, error) &&
+           (check_baseline(experiment, names, error) || GML_FAIL(error, "baseline: %s", error->text));
 }
 
 static bool mentions(const cJSON *node, const char *name) {
@@ -150,7 +129,7 @@ static bool read_experiments(gml_manifest *manifest, const char *const *workload
         for (size_t i = 0; i < manifest->count; i++)
             if (gml_same_letters(manifest->experiments[i].id, experiment.id))
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
-        if (!check_experiment(&experiment, workloads, error))
+        if (!check_experiment(&manifest->arena, &experiment, workloads, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
         experiment.is_custom =
             strcmp(gml_variant_workload(&experiment, gml_json(entry, "variants")->child), "custom") == 0;
@@ -163,11 +142,11 @@ static bool read_experiments(gml_manifest *manifest, const char *const *workload
 bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, const char *const *workloads,
                        gml_error *error) {
     *manifest = (gml_manifest){.path = path};
-    cJSON *schema = parse_file(&manifest->arena, schema_path, error);
+    cJSON *schema = gml_json_read(schema_path, error);
     if (!schema)
         return GML_FAIL(error, "%s: %s", schema_path, error->text);
-    manifest->root = parse_file(&manifest->arena, path, error);
-    bool ok = manifest->root && gml_schema_check(schema, manifest->root, error) &&
+    manifest->root = gml_json_read(path, error);
+    bool ok = manifest->root && gml_schema_conform(schema, manifest->root, error) &&
               read_experiments(manifest, workloads, error);
     cJSON_Delete(schema);
     const char *folder = manifest->folder = gml_path_folder(&manifest->arena, path);

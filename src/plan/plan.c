@@ -4,10 +4,12 @@
 #include "plan/axis.h"
 #include "plan/expression.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_AXES 32
 #define MAX_POINTS (20 * GML_MAX_CASES) /* before 'where' and 'slow' thin them out */
+#define KEY_SLOTS (3 * GML_MAX_CASES)
 
 typedef struct axis_set {
     gml_axis axes[MAX_AXES];
@@ -20,7 +22,8 @@ typedef struct planning {
     const gml_request *request;
     gml_plan_limits limits;
     gml_error *error;
-    size_t points;
+    double points;
+    uint64_t *keys;               /* a hash set of the cases so far, since sweeps may overlap */
     bool *variant_met, *axis_met; /* for each one that the request names */
     gml_nearest *variant_hints, *axis_hints;
 
@@ -69,14 +72,14 @@ static bool apply_request(planning *job, gml_axis *axis, bool *asked) {
 static bool add_axes(planning *job, axis_set *set, const cJSON *owner) {
     const cJSON *axes = gml_json(owner, "axes");
     const cJSON *defines = gml_json(owner, "defines");
-    gml_axis axis;
     bool asked = false;
-    GML_EACH (source, axes)
-        if (!gml_axis_read(&job->plan->arena, source, job->size, job->plan->quick_axes, &axis, job->error) ||
-            !apply_request(job, &axis, &asked) || !put_axis(job, set, axis))
+    GML_EACH (source, axes) {
+        gml_axis axis = gml_axis_read(&job->plan->arena, source, job->size, job->plan->quick_axes);
+        if (!apply_request(job, &axis, &asked) || !put_axis(job, set, axis))
             return false;
+    }
     GML_EACH (define, defines) { /* --axis can sweep a constant */
-        axis = one_value(job, define->string, (gml_value){cJSON_GetStringValue(define), define->valuedouble});
+        gml_axis axis = one_value(job, define->string, (gml_value){cJSON_GetStringValue(define), define->valuedouble});
         if (!apply_request(job, &axis, &asked) || (asked && !put_axis(job, set, axis)))
             return false;
     }
@@ -87,6 +90,13 @@ static bool add_default_axis(planning *job, axis_set *set, const char *name, gml
     gml_axis axis = one_value(job, name, value);
     bool asked = false;
     return find_axis(set, name) || (apply_request(job, &axis, &asked) && put_axis(job, set, axis));
+}
+
+static double combinations(const axis_set *set) {
+    double product = 1;
+    for (size_t i = 0; i < set->count; i++)
+        product *= (double)set->axes[i].count;
+    return product;
 }
 
 /* Counts through all combinations, the last axis fastest. False after the last. */
@@ -108,9 +118,10 @@ static bool holds(planning *job, const cJSON *owner, const char *key, const gml_
     return true;
 }
 
-/* Whatever the order of the axes. */
-static uint64_t case_key(const gml_planned_case *c) {
-    uint64_t key = gml_hash(GML_HASH_START, c->variant, strlen(c->variant));
+/* Whatever the order of the axes. Never 0. */
+static uint64_t case_key(const gml_experiment *experiment, const gml_planned_case *c) {
+    uint64_t key = gml_hash(GML_HASH_START, experiment->id, strlen(experiment->id) + 1);
+    key = gml_hash(key, c->variant, strlen(c->variant));
     for (size_t i = 0; i < c->point.axes.count; i++) {
         const gml_param *axis = &c->point.axes.items[i];
         uint64_t hash = gml_hash(GML_HASH_START, axis->name, strlen(axis->name) + 1);
@@ -118,7 +129,17 @@ static uint64_t case_key(const gml_planned_case *c) {
                                 : GML_HASH(hash, axis->value.number);
         key += GML_HASH(hash, hash);
     }
-    return key;
+    return GML_MAX(key, 1);
+}
+
+/* False if it was there already. */
+static bool remember(uint64_t *keys, uint64_t key) {
+    size_t slot = key % KEY_SLOTS;
+    while (keys[slot] && keys[slot] != key)
+        slot = (slot + 1) % KEY_SLOTS;
+    bool is_new = !keys[slot];
+    keys[slot] = key;
+    return is_new;
 }
 
 static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
@@ -135,10 +156,8 @@ static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
         job->planned->slow_points_left_out++;
         return true;
     }
-    c.key = case_key(&c);
-    for (size_t i = job->planned->first_case; i < plan->case_count; i++)
-        if (plan->cases[i].key == c.key)
-            return true;
+    if (!remember(job->keys, case_key(job->planned->experiment, &c)))
+        return true;
     if (plan->case_count == GML_MAX_CASES)
         return GML_FAIL(job->error, "the run is past the limit of %d cases", GML_MAX_CASES);
     c.point.axes.items = gml_arena_copy(&plan->arena, c.point.axes.items, c.point.axes.count * sizeof(gml_param));
@@ -157,8 +176,6 @@ typedef struct variant_sweep {
 static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_position, const variant_sweep *sweep) {
     size_t position[MAX_AXES] = {0};
     do {
-        if (++job->points > MAX_POINTS)
-            return GML_FAIL(job->error, "the axes span more than the limit of %d points", MAX_POINTS);
         gml_param params[2 * MAX_AXES];
         gml_planned_case c = sweep->start;
         c.point.axes = (gml_params){params, shared->count};
@@ -206,13 +223,32 @@ static bool start_variant(planning *job, const cJSON *variant, variant_sweep *sw
                   .save_dir = job->request->save_dir}};
     const cJSON *defines = gml_json(variant, "defines");
     gml_params *constants = &sweep->start.point.defines;
-    GML_EACH (define, defines) {
-        gml_param *constant = GML_APPEND(&job->plan->arena, constants->items, constants->count);
-        constant->name = define->string;
-        if (!gml_axis_value(define->string, define, job->size, &constant->value, job->error))
-            return GML_FAIL(job->error, "defines.%s: %s", define->string, job->error->text);
-    }
+    GML_EACH (define, defines)
+        *GML_APPEND(&job->plan->arena, constants->items, constants->count) =
+            (gml_param){define->string, gml_checked_value(define->string, define, job->size)};
     return add_axes(job, &sweep->own, variant);
+}
+
+/* `sweeps` has room for each variant. */
+static bool sweep_variants(planning *job, const cJSON *sweep, axis_set *shared, variant_sweep *sweeps) {
+    const cJSON *variants = gml_json(job->planned->experiment->entry, "variants");
+    size_t count = 0;
+    GML_EACH (variant, variants) {
+        if (!variant_is_wanted(job, sweep, gml_json_text(variant, "name")))
+            continue;
+        if (!start_variant(job, variant, &sweeps[count]))
+            return false;
+        job->points += combinations(shared) * combinations(&sweeps[count++].own);
+        if (job->points > MAX_POINTS)
+            return GML_FAIL(job->error, "the axes span more than the limit of %d points", MAX_POINTS);
+    }
+    size_t position[MAX_AXES] = {0};
+    do {
+        for (size_t i = 0; i < count; i++)
+            if (!sweep_variant(job, shared, position, &sweeps[i]))
+                return GML_FAIL(job->error, "variant %s: %s", sweeps[i].start.variant, job->error->text);
+    } while (count && advance(shared, position));
+    return true;
 }
 
 /* `sweep` is NULL for an experiment that has only its own axes. */
@@ -227,23 +263,10 @@ static bool add_sweep(planning *job, const cJSON *sweep) {
          !add_default_axis(job, &shared, "size_bytes", (gml_value){.number = (double)job->size})) ||
         !add_default_axis(job, &shared, "cache", (gml_value){.text = cache}))
         return false;
-    const cJSON *variants = gml_json(entry, "variants");
-    variant_sweep *sweeps = NULL;
-    size_t count = 0;
-    GML_EACH (variant, variants) {
-        if (!variant_is_wanted(job, sweep, gml_json_text(variant, "name")))
-            continue;
-        variant_sweep *added = GML_APPEND(&job->plan->arena, sweeps, count);
-        if (!start_variant(job, variant, added))
-            return false;
-    }
-    size_t position[MAX_AXES] = {0};
-    do {
-        for (size_t i = 0; i < count; i++)
-            if (!sweep_variant(job, &shared, position, &sweeps[i]))
-                return GML_FAIL(job->error, "variant %s: %s", sweeps[i].start.variant, job->error->text);
-    } while (count && advance(&shared, position));
-    return true;
+    variant_sweep *sweeps = gml_allocate((size_t)cJSON_GetArraySize(gml_json(entry, "variants")), sizeof *sweeps);
+    bool ok = sweep_variants(job, sweep, &shared, sweeps);
+    free(sweeps);
+    return ok;
 }
 
 static bool add_experiment(planning *job, const gml_experiment *experiment) {
@@ -280,6 +303,7 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
                     request,
                     limits,
                     error,
+                    .keys = gml_arena_allocate(arena, KEY_SLOTS, sizeof(uint64_t)),
                     .variant_met = gml_arena_allocate(arena, request->variants.count, sizeof(bool)),
                     .axis_met = gml_arena_allocate(arena, request->axis_count, sizeof(bool)),
                     .variant_hints = gml_arena_allocate(arena, request->variants.count, sizeof(gml_nearest)),

@@ -36,7 +36,6 @@ typedef struct gml_plan_limits {
 typedef struct gml_planned_case {
     const char *variant, *workload;
     gml_point point;
-    uint64_t key;
 } gml_planned_case;
 
 typedef struct gml_planned_experiment {

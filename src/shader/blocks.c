@@ -7,7 +7,7 @@ typedef struct walk {
     gml_arena *arena;
     const gml_module *module;
     gml_block *block;
-    size_t scalars;
+    size_t scalars, steps;
 } walk;
 
 typedef struct place {
@@ -15,6 +15,14 @@ typedef struct place {
     uint32_t matrix_stride;
     bool row_major;
 } place;
+
+/* Steps into members and elements are counted too, since empty structs hold no scalars. */
+static bool is_within_limit(const walk *job) { return job->scalars <= MAX_SCALARS && job->steps <= 4 * MAX_SCALARS; }
+
+static bool take_step(walk *job) {
+    job->steps++;
+    return is_within_limit(job);
+}
 
 static uint32_t number_or_0(const uint32_t *operands) { return operands ? *operands : 0; }
 
@@ -25,7 +33,7 @@ static void add_scalars(walk *job, uint32_t type, uint32_t count, uint32_t offse
     for (uint32_t i = 0; i < count; i++, job->scalars++) {
         uint32_t at = offset + i * (stride ? stride : bytes);
         *GML_APPEND(job->arena, member->offsets, member->count) = at;
-        job->block->bytes = GML_MAX(job->block->bytes, at + bytes);
+        job->block->bytes = (uint32_t)GML_MAX(job->block->bytes, GML_MIN((uint64_t)at + bytes, UINT32_MAX));
     }
 }
 
@@ -39,7 +47,7 @@ static void add_value(walk *job, uint32_t type, const char *name, place at);
 static void add_members(walk *job, const uint32_t *structure, const char *prefix, uint32_t offset) {
     const gml_module *module = job->module;
     uint32_t id = structure[1];
-    for (uint32_t i = 0; i + 2 < gml_word_count(structure); i++) {
+    for (uint32_t i = 0; i + 2 < gml_word_count(structure) && take_step(job); i++) {
         const char *own = gml_module_name(module, id, i);
         const char *name = gml_arena_format(job->arena, "%s%s%s", prefix, *prefix && *own ? "." : "", own);
         if (!holds_struct(module, structure[2 + i]))
@@ -63,7 +71,7 @@ static void add_array(walk *job, const uint32_t *array, const char *name, place 
     uint32_t stride = number_or_0(gml_module_decoration(job->module, array[1], GML_WHOLE_ID, SpvDecorationArrayStride));
     uint32_t length = gml_module_constant(job->module, array[3], 0);
     bool named = holds_struct(job->module, array[2]);
-    for (uint32_t i = 0; i < length && job->scalars++ <= MAX_SCALARS * 2ULL; i++, at.offset += stride)
+    for (uint32_t i = 0; i < length && take_step(job); i++, at.offset += stride)
         add_value(job, array[2], named ? gml_arena_format(job->arena, "%s[%u]", name, i) : name, at);
 }
 
@@ -81,6 +89,6 @@ static void add_value(walk *job, uint32_t type, const char *name, place at) {
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error) {
     walk job = {arena, module, block};
     add_members(&job, module->definitions[type], "", 0);
-    return (job.scalars <= MAX_SCALARS * 2ULL && block->bytes <= GML_MIB) ||
-           GML_FAIL(error, "a block is past the limit of %d values", MAX_SCALARS);
+    return (is_within_limit(&job) && block->bytes <= GML_MIB) ||
+           GML_FAIL(error, "a block is past the limit of %d values in 1 MiB", MAX_SCALARS);
 }

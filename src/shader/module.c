@@ -103,44 +103,6 @@ const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t memb
     return name ? (const char *)name : "";
 }
 
-/* The operations with which shaders size their arrays. Any other gives 0, which only understates shared memory. */
-static uint32_t operate(const gml_module *module, const uint32_t *word, uint32_t component) {
-    if (word[3] == SpvOpCompositeExtract)
-        return gml_module_constant(module, word[4], word[5]);
-    uint32_t a = gml_module_constant(module, word[4], component);
-    uint32_t b =
-        gml_word_count(word) > 5 && word[3] != SpvOpVectorShuffle ? gml_module_constant(module, word[5], component) : 0;
-    switch (word[3]) {
-    case SpvOpIAdd: return a + b;
-    case SpvOpISub: return a - b;
-    case SpvOpIMul: return a * b;
-    case SpvOpUDiv:
-    case SpvOpSDiv: return b ? a / b : 0;
-    case SpvOpUMod: return b ? a % b : 0;
-    case SpvOpShiftLeftLogical: return a << (b & 31);
-    case SpvOpShiftRightLogical: return a >> (b & 31);
-    case SpvOpULessThan: return a < b;
-    case SpvOpUGreaterThan: return a > b;
-    case SpvOpSelect: return a ? b : gml_module_constant(module, word[6], component);
-    default: return 0;
-    }
-}
-
-uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component) {
-    const uint32_t *word = module->definitions[id];
-    switch (gml_opcode(word)) {
-    case SpvOpConstant:
-    case SpvOpSpecConstant: return word[3];
-    case SpvOpConstantTrue:
-    case SpvOpSpecConstantTrue: return 1;
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        return 3 + component < gml_word_count(word) ? gml_module_constant(module, word[3 + component], 0) : 0;
-    case SpvOpSpecConstantOp: return operate(module, word, component);
-    default: return 0;
-    }
-}
-
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type) {
     const uint32_t *word = module->definitions[type];
     switch (gml_opcode(word)) {

@@ -18,7 +18,8 @@ typedef struct gml_module {
     size_t count, first_function;
     uint32_t **definitions; /* by id */
     uint32_t entry;
-    bool *used; /* by id: whether the entry point reaches it */
+    struct gml_folded *folded; /* by id, after gml_module_fold */
+    bool *used;                /* by id: whether the entry point reaches it */
 } gml_module;
 
 static inline SpvOp gml_opcode(const uint32_t *instruction) { return (SpvOp)(instruction[0] & SpvOpCodeMask); }
@@ -31,8 +32,11 @@ bool gml_module_parse(gml_module *module, gml_shader *shader, const char *entry,
 /* A decoration's operands, or NULL; of a struct's member, or of GML_WHOLE_ID. */
 uint32_t *gml_module_decoration(const gml_module *module, uint32_t id, uint32_t member, SpvDecoration decoration);
 const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t member); /* "" if stripped */
+/* Works out what the next two give, once the constants are specialised. */
+void gml_module_fold(gml_module *module);
 /* The value of an integer constant, or of one of a vector's. */
 uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component);
+double gml_module_packed_bytes(const gml_module *module, uint32_t type);
 /* Of a scalar type; a bool is 32 bits and a pointer 64. */
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
 

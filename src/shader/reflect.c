@@ -50,21 +50,6 @@ static bool find_workgroup(reflection *job) {
     return (size[0] && size[1] && size[2]) || GML_FAIL(job->error, "its workgroup is empty");
 }
 
-static double packed_bytes(const gml_module *module, uint32_t type) {
-    const uint32_t *word = module->definitions[type];
-    double sum = 0;
-    switch (gml_opcode(word)) {
-    case SpvOpTypeVector:
-    case SpvOpTypeMatrix: return packed_bytes(module, word[2]) * word[3];
-    case SpvOpTypeArray: return packed_bytes(module, word[2]) * gml_module_constant(module, word[3], 0);
-    case SpvOpTypeStruct:
-        for (uint32_t member = 2; member < gml_word_count(word); member++)
-            sum += packed_bytes(module, word[member]);
-        return sum;
-    default: return (double)gml_type_bytes(gml_module_scalar_type(module, type));
-    }
-}
-
 #define SPIRV_FORMAT(name, glsl, vulkan, spirv, ...) SpvImageFormat##spirv,
 
 /* Each of these two gives NULL, or the kind of descriptor that is not supported. */
@@ -153,7 +138,7 @@ static bool add_variable(reflection *job, const uint32_t *variable) {
         return !job->foreign || gml_reflect_block(job->arena, module, type[1], &shader->push, job->error);
     if (variable[3] != SpvStorageClassWorkgroup)
         return add_binding(job, variable[2], type, variable[3]);
-    double packed = packed_bytes(module, type[1]);
+    double packed = gml_module_packed_bytes(module, type[1]);
     uint64_t bytes = (uint64_t)GML_MIN(packed, 1e15);
     bool overlaps_the_others = gml_module_decoration(module, type[1], GML_WHOLE_ID, SpvDecorationBlock);
     shader->shared_bytes = overlaps_the_others ? GML_MAX(shader->shared_bytes, bytes) : shader->shared_bytes + bytes;
@@ -167,6 +152,8 @@ bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_
               gml_reflect_capabilities(&job.module, error);
     for (size_t i = 0; ok && foreign && i < foreign->constant_count; i++)
         ok = specialise(&job, foreign->constants[i]);
+    if (ok)
+        gml_module_fold(&job.module);
     ok = ok && find_workgroup(&job);
     for (size_t i = 0; ok && i < job.module.first_function; i++) {
         const uint32_t *word = job.module.instructions[i];

@@ -7,15 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_INCLUDES 10000
+#define MAX_INCLUDE_DEPTH 100
+
 typedef struct source_file {
     const char *path, *name;
     const struct source_file *includer;
+    unsigned depth;
 } source_file;
 
 typedef struct expansion {
     gml_arena *arena;
     const gml_shader_desc *desc;
     gml_text text;
+    unsigned includes;
     bool has_version, wants_device_macros;
     gml_error *error;
 } expansion;
@@ -48,6 +53,14 @@ static const char *find_include(expansion *job, const source_file *includer, con
     return gml_os_real_path(job->arena, path);
 }
 
+/* As it can stand in a #line. */
+static const char *quotable(gml_arena *arena, const char *path) {
+    char *name = gml_arena_format(arena, "%s", gml_path_shown(path));
+    for (char *at = name; (at = strpbrk(at, "\\\"")) != NULL;)
+        *at = *at == '"' ? '\'' : '/';
+    return name;
+}
+
 static bool expand(expansion *job, const source_file *file);
 
 static bool expand_include(expansion *job, const source_file *includer, unsigned line, const char *operand) {
@@ -56,7 +69,13 @@ static bool expand_include(expansion *job, const source_file *includer, unsigned
     if (length == 0 || !operand[1 + length])
         return GML_FAIL(job->error, "%s:%u: #include needs a \"file\"", includer->name, line);
     const char *name = gml_arena_format(job->arena, "%.*s", (int)length, operand + 1);
-    source_file file = {find_include(job, includer, name), gml_path_shown(name), includer};
+    source_file file = {find_include(job, includer, name), quotable(job->arena, name), includer, includer->depth + 1};
+    if (++job->includes > MAX_INCLUDES)
+        return GML_FAIL(job->error, "%s:%u: there are more than the limit of %d includes", includer->name, line,
+                        MAX_INCLUDES);
+    if (file.depth > MAX_INCLUDE_DEPTH)
+        return GML_FAIL(job->error, "%s:%u: includes nest deeper than the limit of %d", includer->name, line,
+                        MAX_INCLUDE_DEPTH);
     if (!file.path) {
         /* Left to the preprocessor, since the line may be in a branch that is off. */
         gml_text_append(&job->text, "#error cannot find the include \"%s\"\n", file.name);
@@ -75,16 +94,18 @@ static bool expand(expansion *job, const source_file *file) {
         return GML_FAIL(job->error, "cannot read the shader %s: %s", file->name, job->error->text);
     bool in_comment = false;
     for (unsigned number = 1; *line; number++) {
-        char *next = line + strcspn(line, "\n");
-        next += *next != 0;
-        line[strcspn(line, "\r\n")] = 0;
+        size_t length = strcspn(line, "\r\n");
+        char *next = line + length + (line[length] != 0) + (strncmp(line + length, "\r\n", 2) == 0);
+        line[length] = 0;
         const char *code = in_comment ? "" : line;
         in_comment = ends_inside_comment(line, in_comment);
         const char *operand = directive(code, "include");
-        if (!operand)
-            gml_text_append(&job->text, "%s\n", line);
-        else if (!expand_include(job, file, number, operand))
+        if (!operand) {
+            gml_text_append_part(&job->text, line, length);
+            gml_text_append_part(&job->text, "\n", 1);
+        } else if (!expand_include(job, file, number, operand)) {
             return false;
+        }
 
         if (directive(code, "version")) {
             gml_text_append(&job->text, "#extension GL_GOOGLE_cpp_style_line_directive : enable\n%s%s",
@@ -105,13 +126,13 @@ static bool expand(expansion *job, const source_file *file) {
 const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml_error *error) {
     expansion job = {.arena = arena, .desc = desc, .wants_device_macros = !desc->foreign, .error = error};
     source_file file = {gml_os_real_path(arena, gml_path_join(arena, desc->folder, desc->name)),
-                        gml_path_shown(desc->name), NULL};
+                        quotable(arena, desc->name)};
     gml_text_append(&job.text, "%s", "");
     bool ok = expand(&job, &file) &&
               (job.has_version || GML_FAIL(error, "%s:1: the shader needs a #version line", file.name));
     if (ok && desc->foreign && strstr(job.text.data, "#define GML_COMMON_GLSL")) {
         job.wants_device_macros = true;
-        job.text.length = 0;
+        job.text.length = job.includes = 0;
         ok = expand(&job, &file);
     }
     const char *source = ok ? gml_arena_format(arena, "%s", job.text.data) : NULL;

@@ -37,6 +37,7 @@ TEST(expressions_evaluate) {
                  {"ceil_div(n, 4)", 3},
                  {"min(n, 3) + max(n, 3)", 13},
                  {"log2(8)", 3},
+                 {".5 * n", 5},
                  {"n <= 10 && n > 9", 1},
                  {"1 || 0 && 0", 1},
                  {"mode == 'fast'", 1},
@@ -50,12 +51,15 @@ TEST(expressions_evaluate) {
 }
 
 TEST(expression_errors_name_the_cause) {
-    const char *const cases[][2] = {{"n / (n - 10)", "in \"n / (n - 10)\": division by zero"},
-                                    {"mdoe", "in \"mdoe\": unknown name 'mdoe'; did you mean 'mode'?"},
-                                    {"mode + 1", "in \"mode + 1\": 'fast' is not a number"},
-                                    {"min(n", "in \"min(n\": expected ',' at the end"},
-                                    {"n n", "in \"n n\": expected an operator at 'n'"},
-                                    {"log2(0)", "in \"log2(0)\": the result is not a finite number"}};
+    const char *const cases[][2] = {
+        {"n / (n - 10)", "in \"n / (n - 10)\": division by zero"},
+        {"mdoe", "in \"mdoe\": unknown name 'mdoe'; did you mean 'mode'?"},
+        {"mode + 1", "in \"mode + 1\": 'fast' is not a number"},
+        {"min(n", "in \"min(n\": expected ',' at the end"},
+        {"n n", "in \"n n\": expected an operator at 'n'"},
+        {"width", "in \"width\": unknown name 'width'"},
+        {"2,5", "in \"2,5\": expected an operator at ',5'; write numbers as 2.5 and 1000, without a comma"},
+        {"log2(0)", "in \"log2(0)\": the result is not a finite number"}};
     for (size_t i = 0; i < GML_COUNT(cases); i++) {
         gml_error error;
         double value = 0;

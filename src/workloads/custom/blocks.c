@@ -26,14 +26,12 @@ static void put_address(filling *job, const char *name) {
     const gml_member *member = job->member;
     gml_user_case *user = job->user;
     size_t scalars = 8 / gml_type_bytes(member->type); /* a pointer, a uint64_t or a uvec2 */
-    const gml_user_buffer *buffer = gml_user_buffer_named(user, name);
+    gml_slot buffer = gml_user_one_buffer(user, name);
     if (scalars > 2 || job->scalar + scalars > member->count || gml_type_kind(member->type) == 'f')
         gml_user_reject(user, "'%s' cannot hold an address", member->name);
-    else if (buffer && (buffer->layout.part_count != 1 || buffer->shape.extent[0]))
-        gml_user_reject(user, "'%s' is not one buffer, so it has no address", name);
-    else if (buffer)
+    else
         *GML_APPEND(&user->c->arena, job->addresses->items, job->addresses->count) =
-            (gml_address){member->offsets[job->scalar], buffer->parts[0].id};
+            (gml_address){member->offsets[job->scalar], buffer.id};
     gml_require(user->c, GML_FEATURE_BUFFER_ADDRESS);
     advance(job, scalars);
 }
@@ -83,12 +81,22 @@ static const cJSON *find_path(gml_arena *arena, const cJSON *node, const char *p
     return find_path(arena, gml_json(node, gml_arena_format(arena, "%.*s", (int)length, path)), path + length);
 }
 
+/* Else a variant's "Scale" would leave the experiment's "scale" in force, unnoticed. */
+static void reject_miscased(gml_user_case *user, const gml_block *block, const cJSON *values, const char *key) {
+    GML_EACH (value, values) {
+        const char *alike = NULL;
+        for (size_t i = 0; value->string && i < block->count && !(alike && strcmp(alike, value->string) == 0); i++)
+            if (gml_same_letters(block->members[i].name, value->string))
+                alike = block->members[i].name;
+        if (alike && !gml_json(values, alike))
+            gml_user_reject(user, "'%s' has '%s', but the shader spells it '%s'", key, value->string, alike);
+    }
+}
+
 static void fill_by_name(filling *job, const gml_member *member, const cJSON *const sources[3], const char *key) {
     const cJSON *value = NULL;
-
-    for (size_t i = 0; i < 3 && !value && member->name[0]; i++) {
+    for (size_t i = 0; i < 3 && !value && member->name[0]; i++)
         value = cJSON_IsObject(sources[i]) ? find_path(&job->user->c->arena, sources[i], member->name) : NULL;
-    }
     if (value)
         fill_members(job, member, 1, value, member->name);
     else if (!member->name[0])
@@ -104,6 +112,8 @@ gml_bytes gml_fill_block(gml_user_case *user, const gml_block *block, const cJSO
     filling job = {user, gml_arena_allocate(&user->c->arena, size, 1), addresses};
     const cJSON *nearest = sources[0] ? sources[0] : sources[1];
     nearest = nearest ? nearest : sources[2];
+    for (size_t i = 0; i < 3; i++)
+        reject_miscased(user, block, sources[i], key);
     if (block->count && cJSON_IsArray(nearest))
         fill_members(&job, block->members, block->count, nearest, key);
     else

@@ -62,6 +62,9 @@ static void read_shape(gml_user_case *user, gml_user_buffer *buffer) {
     GML_EACH (field, buffer->fields) {
         buffer->field_names[layout->field_count] =
             gml_arena_format(&user->c->arena, "%s.%s", buffer->name, gml_json_text(field, "name"));
+        for (uint32_t i = 0; i < layout->field_count; i++)
+            if (strcmp(buffer->field_names[i], buffer->field_names[layout->field_count]) == 0)
+                gml_user_reject(user, "the field '%s' is listed twice", gml_json_text(field, "name"));
         read_type(user, gml_json_text(field, "type"), &layout->fields[layout->field_count++]);
     }
     if (buffer->fields)

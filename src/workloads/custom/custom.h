@@ -55,6 +55,8 @@ uint64_t gml_user_whole(gml_user_case *user, const cJSON *value, const char *wha
 /* With each {expression} replaced by its value. */
 const char *gml_user_text(gml_user_case *user, const char *text);
 gml_user_buffer *gml_user_buffer_named(gml_user_case *user, const char *name);
+/* Rejects an image, a uniform block and separate fields. */
+gml_slot gml_user_one_buffer(gml_user_case *user, const char *name);
 
 /* layout.c */
 static inline size_t gml_field_bytes(const gml_field_layout *field) {
@@ -74,6 +76,9 @@ const gml_array *gml_pack_part(gml_case *c, const gml_record_layout *layout, uin
 const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *buffer, uint32_t index);
 
 /* npy.c */
+/* Checks that a file holds `*count` elements or, given 0, counts them. Its data starts at `*offset`. */
+bool gml_check_array_file(const char *path, const gml_field_layout *field, uint64_t *count, uint64_t *offset,
+                          gml_error *error);
 /* With a `count` of 0, as many as the file holds. */
 const gml_array *gml_file_values(gml_user_case *user, const char *name, const gml_field_layout *field, uint64_t count);
 bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,

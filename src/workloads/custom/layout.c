@@ -63,8 +63,7 @@ void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_byt
         return;
     }
     if (gml_glob_matches("aosoa:*", name))
-        block = gml_user_whole(user, &(cJSON){.type = cJSON_String, .valuestring = strchr(name, ':') + 1},
-                               "the block of aosoa", 1, 1, 1 << 20);
+        block = gml_user_whole(user, GML_JSON_TEXT(strchr(name, ':') + 1), "the block of aosoa", 1, 1, 1 << 20);
     else if (gml_same_letters(name, "soa"))
         block = layout->count;
     else if (!gml_same_letters(name, "aos"))

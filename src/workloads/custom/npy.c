@@ -3,11 +3,13 @@
 #include "base/os.h"
 #include "workloads/custom/custom.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
+#define MAX_HEADER_BYTES 10000 /* as NumPy's own */
 
 typedef struct file_args {
     uint64_t offset, element_bytes;
@@ -31,37 +33,72 @@ static gml_label npy_type(gml_type type) {
                             gml_type_bytes(type));
 }
 
-/* Gives where the data starts. */
-static bool check_header(FILE *file, gml_type type, uint64_t *offset, gml_error *error) {
+/* The header is a Python dictionary, which other writers than NumPy space and quote in their own ways. */
+static const char *header_value(const char *header, const char *key) {
+    const char *found = strstr(header, key);
+    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
+}
+
+static bool check_type(const char *description, gml_type type, gml_error *error) {
+    gml_label found = gml_label_format("%.*s", (int)strcspn(description, "'\""), description);
+    gml_label wanted = npy_type(type);
+    bool order_fits = *found.text && strchr(gml_type_bytes(type) == 1 ? "<=|>" : "<=", *found.text);
+    return (order_fits && strcmp(found.text + 1, wanted.text + 1) == 0) ||
+           GML_FAIL(error, "it holds %s, but the type is %s; save it with astype('%s')",
+                    *description == '[' ? "records" : found.text, gml_type_name(type).text, wanted.text);
+}
+
+static bool check_shape(const char *shape, bool fortran_order, double held, gml_error *error) {
+    double scalars = 1;
+    unsigned long_sides = 0;
+    for (shape++; isdigit((unsigned char)*(shape += strspn(shape, " ,L"))); shape += strspn(shape, "0123456789")) {
+        double side = (double)strtoull(shape, NULL, 10);
+        scalars *= side;
+        long_sides += side > 1;
+    }
+    if (fortran_order && long_sides > 1)
+        return GML_FAIL(error, "it is in Fortran order; save numpy.ascontiguousarray of it");
+    return scalars == held ||
+           GML_FAIL(error, "it is cut short or damaged: its header tells of %.15g values, but %.15g follow", scalars,
+                    held);
+}
+
+static double scalars_from(const char *path, uint64_t offset, gml_type type) {
+    return (double)(gml_os_file_bytes(path) - offset) / (double)gml_type_bytes(type);
+}
+
+static bool check_header(FILE *file, const char *path, gml_type type, uint64_t *offset, gml_error *error) {
     unsigned char start[12] = {0};
-    char header[4096] = "";
+    char header[MAX_HEADER_BYTES + 1] = "";
     if (fread(start, 1, 10, file) != 10 || memcmp(start, MAGIC, 6) != 0)
         return GML_FAIL(error, "it is not a .npy file");
     size_t length_bytes = start[6] == 1 ? 2 : 2 + fread(start + 10, 1, 2, file);
     size_t length = start[8] | (size_t)start[9] << 8 | (size_t)start[10] << 16 | (size_t)start[11] << 24;
-    if (length >= sizeof header || fread(header, 1, length, file) != length)
+    if (length > MAX_HEADER_BYTES)
+        return GML_FAIL(error, "its header is longer than the limit of %d bytes", MAX_HEADER_BYTES);
+    bool is_whole = fread(header, 1, length, file) == length;
+    const char *description = header_value(header, "descr");
+    const char *order = header_value(header, "fortran_order");
+    const char *shape = header_value(header, "shape");
+    if (!is_whole || !*description || (*order != 'T' && *order != 'F') || *shape != '(')
         return GML_FAIL(error, "its header is damaged");
     *offset = 8 + length_bytes + length;
-    const char *description = strstr(header, "'descr':");
-    char found[16] = "records";
-    if (description)
-        sscanf(description, "'descr': '%15[^']", found);
-    if (strcmp(found, npy_type(type).text) != 0)
-        return GML_FAIL(error, "it holds %s, but the type is %s; save it with astype('%s')", found,
-                        gml_type_name(type).text, npy_type(type).text);
-    return !strstr(header, "'fortran_order': True") ||
-           GML_FAIL(error, "it is in Fortran order; save numpy.ascontiguousarray of it");
+    return check_type(description, type, error) &&
+           check_shape(shape, *order == 'T', scalars_from(path, *offset, type), error);
 }
 
-static bool check_file(const char *path, const gml_field_layout *field, uint64_t *count, uint64_t *offset,
-                       gml_error *error) {
+bool gml_check_array_file(const char *path, const gml_field_layout *field, uint64_t *count, uint64_t *offset,
+                          gml_error *error) {
     gml_type type = field->type;
+    if (gml_os_path_kind(path) > GML_PATH_FILE)
+        return GML_FAIL(error, "it is not a plain file");
     FILE *file = fopen(path, "rb");
     if (!file)
         return GML_FAIL(error, "%s", strerror(errno));
-    bool ok = !gml_glob_matches("*.npy", path) || check_header(file, type, offset, error);
+    *offset = 0;
+    bool ok = !gml_glob_matches("*.npy", path) || check_header(file, path, type, offset, error);
     fclose(file);
-    double held = (double)(gml_os_file_bytes(path) - *offset) / (double)gml_type_bytes(type);
+    double held = scalars_from(path, *offset, type);
     if (!*count)
         *count = (uint64_t)held / field->components;
     uint64_t scalars = *count * field->components;
@@ -78,7 +115,7 @@ const gml_array *gml_file_values(gml_user_case *user, const char *name, const gm
     args->element_bytes = gml_field_bytes(field);
     memcpy(args->path, path, strlen(path) + 1);
     gml_error error;
-    if (!check_file(path, field, &count, &args->offset, &error))
+    if (!gml_check_array_file(path, field, &count, &args->offset, &error))
         gml_user_reject(user, "%s: %s", gml_path_shown(name), error.text);
     return gml_recipe(
         user->c, &(gml_array_desc){count, field->type, field->components, read_elements, true, {args, args_bytes}});

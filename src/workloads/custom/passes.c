@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_STEPS 10000
+#define MAX_SET 255
 #define ANYWHERE UINT32_MAX
 
 typedef struct placed {
@@ -24,32 +25,37 @@ static const placed *find_placed(const placement *all, uint32_t set, uint32_t bi
     return NULL;
 }
 
-static void place(gml_user_case *user, placement *all, gml_user_buffer *buffer, const cJSON *set,
+static void place(gml_user_case *user, gml_arena *arena, placement *all, gml_user_buffer *buffer, const cJSON *set,
                   const cJSON *binding) {
     for (uint32_t part = 0; part < GML_MAX(buffer ? buffer->layout.part_count : 1, 1); part++) {
-        placed item = {buffer, part, (uint32_t)gml_user_whole(user, set, "set", 0, 0, 255),
+        placed item = {buffer, part, (uint32_t)gml_user_whole(user, set, "set", 0, 0, MAX_SET),
                        binding ? (uint32_t)gml_user_whole(user, binding, "binding", 0, 0, 65535) + part : ANYWHERE};
         if (binding && find_placed(all, item.set, item.binding))
             gml_user_reject(user, "two buffers are at set %u, binding %u", item.set, item.binding);
-        *GML_APPEND(&user->c->arena, all->items, all->count) = item;
+        *GML_APPEND(arena, all->items, all->count) = item;
     }
 }
 
 /* Those without a binding take the free ones of their set, in order. */
-static placement place_buffers(gml_user_case *user, const cJSON *listed) {
+static placement place_buffers(gml_user_case *user, gml_arena *arena, const cJSON *listed) {
     placement all = {0};
     GML_EACH (item, listed) {
         const char *name = cJSON_IsObject(item) ? gml_json_text(item, "buffer") : cJSON_GetStringValue(item);
-        place(user, &all, name ? gml_user_buffer_named(user, name) : NULL, gml_json(item, "set"),
+        place(user, arena, &all, name ? gml_user_buffer_named(user, name) : NULL, gml_json(item, "set"),
               gml_json(item, "binding"));
     }
     for (size_t i = 0; !listed && i < user->buffer_count; i++)
-        place(user, &all, &user->buffers[i], gml_buffer_setting(&user->buffers[i], "set"),
+        place(user, arena, &all, &user->buffers[i], gml_buffer_setting(&user->buffers[i], "set"),
               gml_buffer_setting(&user->buffers[i], "binding"));
+    placement fixed = {0};
     for (size_t i = 0; i < all.count; i++)
-        for (uint32_t binding = 0; all.items[i].binding == ANYWHERE; binding++)
-            if (!find_placed(&all, all.items[i].set, binding))
-                all.items[i].binding = binding;
+        if (all.items[i].binding != ANYWHERE)
+            *GML_APPEND(arena, fixed.items, fixed.count) = all.items[i];
+    uint32_t next[MAX_SET + 1] = {0};
+    for (placed *item = all.items; all.count && item < all.items + all.count; item++)
+        for (; item->binding == ANYWHERE; next[item->set]++)
+            if (!find_placed(&fixed, item->set, next[item->set]))
+                item->binding = next[item->set];
     return all;
 }
 
@@ -87,7 +93,8 @@ static const char *mismatch(const gml_shader_binding *declared, const gml_user_b
 
 static void bind_resources(gml_user_case *user, const cJSON *pass, const gml_shader *shader,
                            gml_dispatch_desc *dispatch) {
-    const placement all = place_buffers(user, gml_user_setting(user, pass, "bindings"));
+    gml_arena scratch = {0};
+    const placement all = place_buffers(user, &scratch, gml_user_setting(user, pass, "bindings"));
     if (shader->binding_count > GML_MAX_SLOTS)
         gml_user_reject(user, "the shader is past the limit of %d bindings", GML_MAX_SLOTS);
     for (size_t i = 0; i < shader->binding_count && !gml_user_stopped(user); i++) {
@@ -105,13 +112,13 @@ static void bind_resources(gml_user_case *user, const cJSON *pass, const gml_sha
                                                   ? found->buffer->parts[found->part]
                                                   : uniform_block(user, found->buffer, &declared->block);
     }
+    gml_arena_free(&scratch);
 }
 
 static void add_constants(gml_user_case *user, gml_foreign_shader *foreign, const cJSON *owner) {
     const cJSON *constants = gml_json(owner, "constants");
     GML_EACH (constant, constants) {
-        uint64_t id = gml_user_whole(user, &(cJSON){.type = cJSON_String, .valuestring = constant->string},
-                                     "a constant's id", 0, 0, UINT32_MAX);
+        uint64_t id = gml_user_whole(user, GML_JSON_TEXT(constant->string), "a constant's id", 0, 0, UINT32_MAX);
         *GML_APPEND(&user->c->arena, foreign->constants, foreign->constant_count) =
             (gml_constant){(uint32_t)id, gml_user_number(user, constant, "constants")};
     }
@@ -159,13 +166,6 @@ static void read_sides(gml_user_case *user, const cJSON *value, uint64_t sides[3
     }
 }
 
-static gml_slot one_buffer(gml_user_case *user, const char *name) {
-    const gml_user_buffer *buffer = gml_user_buffer_named(user, name);
-    if (buffer && (buffer->layout.part_count != 1 || buffer->shape.extent[0]))
-        gml_user_reject(user, "'%s' is not one buffer", name);
-    return buffer ? buffer->parts[0] : (gml_slot){0};
-}
-
 static void choose_grid(gml_user_case *user, const cJSON *pass, gml_dispatch_desc *dispatch) {
     const cJSON *const owners[] = {pass, user->scope.variant, user->scope.entry};
     for (size_t i = 0; i < GML_COUNT(owners); i++) {
@@ -177,7 +177,7 @@ static void choose_grid(gml_user_case *user, const cJSON *pass, gml_dispatch_des
         if (threads || groups)
             read_sides(user, threads ? threads : groups, threads ? dispatch->threads : dispatch->groups);
         if (indirect) {
-            gml_slot whole = one_buffer(user, indirect);
+            gml_slot whole = gml_user_one_buffer(user, indirect);
             uint64_t offset =
                 gml_user_whole(user, gml_json(owners[i], "indirect_offset"), "indirect_offset", 0, 0, UINT32_MAX);
             if (offset % 4 || offset + 12 > whole.bytes)
@@ -221,7 +221,7 @@ static void swap_buffers(gml_user_case *user, const cJSON *pair) {
 }
 
 static void add_clear(gml_user_case *user, const cJSON *pass) {
-    gml_slot slot = one_buffer(user, gml_json_text(pass, "clear"));
+    gml_slot slot = gml_user_one_buffer(user, gml_json_text(pass, "clear"));
     uint64_t word = gml_user_whole(user, gml_json(pass, "value"), "value", 0, 0, UINT32_MAX);
     if (gml_user_stopped(user))
         return;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void gml_user_reject(gml_user_case *user, const char *format, ...) {
@@ -13,7 +14,8 @@ void gml_user_reject(gml_user_case *user, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
-    gml_reject(user->c, "%s%s%s", user->place ? user->place : "", user->place ? ": " : "", cause.text);
+    gml_error_set(&cause, false, "%s%s%s", user->place ? user->place : "", user->place ? ": " : "", cause.text);
+    gml_reject(user->c, "%s", cause.text);
 }
 
 static const cJSON *first_of(const cJSON *a, const cJSON *b, const char *key) {
@@ -58,18 +60,26 @@ uint64_t gml_user_whole(gml_user_case *user, const cJSON *value, const char *wha
 
 const char *gml_user_text(gml_user_case *user, const char *text) {
     gml_arena *arena = &user->c->arena;
-    const char *open = strchr(text, '{');
-    const char *close = open ? strchr(open, '}') : NULL;
-    if (!close)
-        return text;
-    char *inside = gml_arena_format(arena, "%.*s", (int)(close - open - 1), open + 1);
-    const gml_value *named = gml_point_find(&user->scope, inside);
-    gml_value value =
-        named
-            ? *named
-            : (gml_value){.number = gml_user_number(user, &(cJSON){.type = cJSON_String, .valuestring = inside}, text)};
-    return gml_arena_format(arena, "%.*s%s%s", (int)(open - text), text, gml_value_label(value).text,
-                            gml_user_text(user, close + 1));
+    gml_text filled = {0};
+    const char *rest = text;
+    for (const char *open = NULL; (open = strchr(rest, '{')) && strchr(open, '}'); rest = strchr(open, '}') + 1) {
+        const char *inside = gml_arena_format(arena, "%.*s", (int)strcspn(open + 1, "}"), open + 1);
+        const gml_value *named = gml_point_find(&user->scope, inside);
+        gml_value value =
+            named ? *named : (gml_value){.number = gml_user_number(user, GML_JSON_TEXT(inside), "in braces")};
+        gml_text_append(&filled, "%.*s%s", (int)(open - rest), rest,
+                        value.text ? value.text : gml_value_label(value).text);
+    }
+    const char *result = filled.data ? gml_arena_format(arena, "%s%s", filled.data, rest) : text;
+    free(filled.data);
+    return result;
+}
+
+gml_slot gml_user_one_buffer(gml_user_case *user, const char *name) {
+    const gml_user_buffer *buffer = gml_user_buffer_named(user, name);
+    if (buffer && (buffer->layout.part_count != 1 || buffer->shape.extent[0]))
+        gml_user_reject(user, "'%s' is not one buffer", name);
+    return buffer ? buffer->parts[0] : (gml_slot){0};
 }
 
 gml_user_buffer *gml_user_buffer_named(gml_user_case *user, const char *name) {
