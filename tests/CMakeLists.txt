@@ -1,6 +1,16 @@
 add_executable(saboteur saboteur.c faults.c)
 target_link_libraries(saboteur PRIVATE gml)
 
+# Compiled even without libFuzzer, so that it keeps up with the code.
+if(GML_FUZZ)
+    add_executable(fuzz_parsers fuzz/fuzz_parsers.c)
+    target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+else()
+    add_library(fuzz_parsers OBJECT fuzz/fuzz_parsers.c)
+endif()
+target_compile_definitions(fuzz_parsers PRIVATE GML_FUZZ_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(fuzz_parsers PRIVATE gml)
+
 find_path(GML_CMOCKA_INCLUDE cmocka.h REQUIRED)
 find_library(GML_CMOCKA cmocka REQUIRED)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
