@@ -1,11 +1,13 @@
 """The report: its headlines from made-up runs whose answers are known, and the file from real ones."""
 
 import base64
+import io
 import json
 import shutil
 from html.parser import HTMLParser
 
 import pytest
+from PIL import Image
 
 from gpu_memory_layout import figures
 from gpu_memory_layout.charts import charts_of
@@ -109,6 +111,16 @@ def test_a_stored_chart_is_reused_only_while_it_is_up_to_date(tmp_path, monkeypa
         assert charts_of(entry, [run], [tmp_path])[0].png == b"drawn"
     (tmp_path / chart.file).write_bytes(chart.png[:-100])
     assert charts_of(ENTRY, [run_of(compared(2))], [tmp_path])[0].png == b"drawn"
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_one_value_is_drawn_on_a_linear_axis():
+    def picture(scale):
+        chart = {"name": "one", "kind": "line", "x": "n", "y": "median_ns", "y_scale": scale}
+        (drawn,) = charts_of({**ENTRY, "charts": [chart]}, [run_of(doublings(2e6, 2e6))], [])
+        return Image.open(io.BytesIO(drawn.png)).tobytes()
+
+    assert picture("log") == picture("linear")
 
 
 def test_a_run_can_name_only_shaders_inside_the_shader_folder(tmp_path):

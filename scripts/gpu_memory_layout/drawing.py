@@ -66,7 +66,8 @@ class Painter:
     def is_log(self) -> bool:
         values = [point.y.value for series in self.plot.all_series() for point in series.points]
         wide = self.of_lines and not self.plot.y.higher_is_better and max(values) > 30 * min(values)
-        return min(values) > 0 and self.plot.chart.get("y_scale", "log" if wide else "linear") == "log"
+        spread = 0 < 1.01 * min(values) < max(values)  # a logarithmic axis around one value collapses
+        return spread and self.plot.chart.get("y_scale", "log" if wide else "linear") == "log"
 
     def scale_values(self, axis: Axis, set_scale: Callable[[str], None]) -> None:
         if self.is_log():
