@@ -10,8 +10,11 @@
 #define WORKGROUP DEFAULT_WORKGROUP
 #endif
 
+// The engine knows this name. It is the one use of the grid's size that stays right when a first run is sliced.
+uint gml_groups_above() { return gl_WorkGroupID.y * gl_NumWorkGroups.x; }
+
 // The engine folds a 1D grid that is too wide into rows, so a few groups past the end may run: check bounds.
-uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+uint group_index() { return gml_groups_above() + gl_WorkGroupID.x; }
 uint group_count() { return gl_NumWorkGroups.y * gl_NumWorkGroups.x; }
 uint thread_index() { return group_index() * WORKGROUP + gl_LocalInvocationIndex; }
 

@@ -29,6 +29,14 @@ uint64_t gml_device_comfortable_size(const gml_device *device) {
     return gml_floor_pow2(GML_MIN(device->max_buffer_bytes, device->budget_bytes[GML_DEVICE_LOCAL] / buffers));
 }
 
+/* Windows allows 2 s, and Adreno 0.5 s. */
+double gml_device_safe_submission_ns(const gml_device *device) {
+    const uint32_t qualcomm = 0x5143;
+    if (device->type == GML_CPU)
+        return 0;
+    return (device->vendor_id == qualcomm ? 250 : 1000) * GML_MS;
+}
+
 uint32_t gml_device_default_workgroup(const gml_device *device) {
     return (uint32_t)gml_floor_pow2(GML_MIN(256, device->max_workgroup_threads));
 }

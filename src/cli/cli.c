@@ -117,22 +117,27 @@ static bool guards_clock(const gml_options *options, const gml_device *device) {
            (options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : device->type != GML_CPU);
 }
 
+static double watchdog_ns(const gml_options *options, const gml_device *device) {
+    return options->submission_limit_ms == GML_DEVICE_DEFAULT ? gml_device_safe_submission_ns(device)
+                                                              : options->submission_limit_ms * GML_MS;
+}
+
 static gml_exit run_session(program *p) {
     const gml_options *options = &p->options;
     bool guard = guards_clock(options, gml_gpu_device(p->gpu));
-    return (options->profile ? gml_session_profile : gml_session_run)(
-        &(gml_session_desc){.engine = {p->vulkan,
-                                       p->gpu,
-                                       data_path(p, "shaders"),
-                                       {.iterations = options->iterations, .warmup = options->warmup},
-                                       guard,
-                                       options->verbose,
-                                       p->seams},
-                            .plan = &p->plan,
-                            .settings = {&options->request, gml_gpu_main_queue(p->gpu), options->iterations,
-                                         options->warmup, options->validation, guard},
-                            .output = options->output,
-                            .start_ns = p->start_ns});
+    return (options->profile ? gml_session_profile : gml_session_run)(&(gml_session_desc){
+        .engine = {p->vulkan,
+                   p->gpu,
+                   data_path(p, "shaders"),
+                   {options->iterations, options->warmup, watchdog_ns(options, gml_gpu_device(p->gpu))},
+                   guard,
+                   options->verbose,
+                   p->seams},
+        .plan = &p->plan,
+        .settings = {&options->request, gml_gpu_main_queue(p->gpu), options->iterations, options->warmup,
+                     options->validation, guard},
+        .output = options->output,
+        .start_ns = p->start_ns});
 }
 
 static gml_exit run_experiments(program *p) {

@@ -36,6 +36,8 @@ static const option known[] = {
     {"--device", "INDEX|NAME", TEXT, AT(device), .help = "default: discrete, then integrated, virtual, CPU"},
     {"--queue", "compute|graphics", CHOICE, AT(queue), .help = "default: compute, where the device has such a queue"},
     {"--clock-guard", "on|off", CHOICE, AT(clock_guard), .help = "hold and watch the clock (default: on for a GPU)"},
+    {"--submission-limit", "MS", NUMBER, AT(submission_limit_ms),
+     "skip a case that would keep the GPU busy longer at a stretch (default 1000); 0 for no limit", 0, 100000},
     {"--manifest", "FILE", TEXT, AT(manifest), .help = "use this manifest, not the built-in one"},
     {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
     {"--save-outputs", "DIR", TEXT, AT(request.save_dir), .help = "write a custom experiment's outputs as .npy files"},
@@ -129,7 +131,7 @@ static const option *find_option(const char *name, gml_error *error) {
 }
 
 bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error) {
-    *options = (gml_options){.request.seed = 1};
+    *options = (gml_options){.request.seed = 1, .submission_limit_ms = GML_DEVICE_DEFAULT};
     for (int i = 1; i < argc; i++) {
         const char *equals = strchr(argv[i], '=');
         const char *name = gml_arena_format(&options->arena, "%.*s", (int)strcspn(argv[i], "="), argv[i]);

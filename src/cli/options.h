@@ -2,10 +2,13 @@
 
 #include "plan/plan.h"
 
+#define GML_DEVICE_DEFAULT UINT32_MAX
+
 typedef struct gml_options {
     gml_arena arena;
     gml_request request;
     uint32_t iterations, warmup;
+    uint32_t submission_limit_ms;                                 /* GML_DEVICE_DEFAULT unless given */
     const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */
     bool validation, profile, verbose, list, device_info, version, help;
 } gml_options;

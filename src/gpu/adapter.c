@@ -51,6 +51,7 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
         {"VK_KHR_zero_initialize_workgroup_memory", &chain->zeroed_shared,
          TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
         {"VK_KHR_maintenance4", &chain->maintenance4, TYPE(MAINTENANCE_4_FEATURES)},
+        {"VK_EXT_host_query_reset", &chain->query_reset, TYPE(HOST_QUERY_RESET_FEATURES)},
         {"VK_NV_cooperative_matrix", &chain->matrices_nv, TYPE(COOPERATIVE_MATRIX_FEATURES_NV)},
         {"VK_KHR_cooperative_matrix", &chain->matrices, (VkStructureType)1000506000}, /* not in Debian 12's headers */
         {.extension = "VK_KHR_shader_non_semantic_info"},

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* After this long, the 25 to 40 us that waking up takes on an H100 no longer matter. */
+#define POLLING_NS (20 * GML_MS)
+
 /* Far past any watchdog, so only a hung device meets it. */
 static uint64_t patience_ns(const gml_gpu *gpu) {
     return (gml_gpu_device(gpu)->type == GML_CPU ? 3600 : 120) * 1000000000ULL;
@@ -53,6 +56,8 @@ void gml_commands_destroy(gml_commands *commands) {
     free(commands);
 }
 
+gml_queue gml_commands_queue(const gml_commands *commands) { return commands->queue; }
+
 void gml_commands_begin(gml_commands *commands, uint32_t max_stamps) {
     forget(commands);
     VkDevice device = commands->gpu->device;
@@ -69,7 +74,7 @@ void gml_commands_begin(gml_commands *commands, uint32_t max_stamps) {
     if (!commands->recording)
         return;
     gml_descriptors_reset(&commands->descriptors, commands->gpu);
-    if (max_stamps)
+    if (max_stamps && commands->queue != GML_QUEUE_TRANSFER)
         vkCmdResetQueryPool(commands->handle, commands->queries, 0, max_stamps);
     gml_record_barrier(commands, GML_SCOPE_ALL);
 }
@@ -99,6 +104,8 @@ bool gml_commands_submit(gml_commands *commands, gml_error *error) {
         *error = commands->problem;
         return false;
     }
+    if (commands->stamp_count && commands->queue == GML_QUEUE_TRANSFER)
+        vkResetQueryPoolEXT(gpu->device, commands->queries, 0, commands->stamp_count);
     VkPipelineStageFlags stages[GML_MAX_CHAINED];
     for (size_t i = 0; i < GML_MAX_CHAINED; i++)
         stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
@@ -139,6 +146,15 @@ bool gml_commands_wait(gml_commands *commands, gml_error *error) {
                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
     }
     return gml_vk_check(result, "finish the work", error);
+}
+
+bool gml_commands_poll(gml_commands *commands, gml_error *error) {
+    const double end_ns = gml_os_now_ns() + POLLING_NS;
+    bool needs_the_core = gml_gpu_device(commands->gpu)->type == GML_CPU;
+    while (commands->pending && !needs_the_core && gml_os_now_ns() < end_ns &&
+           vkGetFenceStatus(commands->gpu->device, commands->fence) == VK_NOT_READY) {
+    }
+    return gml_commands_wait(commands, error);
 }
 
 bool gml_commands_run(gml_commands *commands, gml_error *error) {

@@ -94,9 +94,10 @@ const gml_device *gml_gpu_device(const gml_gpu *gpu) { return &gpu->adapter->fac
 
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu) { return gpu->main_queue; }
 
-/* A transfer queue cannot reset queries in Vulkan 1.1. */
+/* A transfer queue cannot reset queries itself. */
 bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) {
-    return queue != GML_QUEUE_TRANSFER && gpu->families[queue].timestamp_bits > 0;
+    return gpu->families[queue].timestamp_bits > 0 &&
+           (queue != GML_QUEUE_TRANSFER || gpu->adapter->features.query_reset.hostQueryReset);
 }
 
 static bool read_flag(const gml_gpu *gpu, const bool *flag) {

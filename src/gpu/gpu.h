@@ -76,7 +76,7 @@ typedef struct gml_launch {
     const gml_kernel *kernel;
     gml_view views[GML_MAX_SLOTS]; /* by binding */
     gml_bytes push;
-    uint32_t grid[3];
+    uint32_t grid[3], base[3]; /* the number of workgroups, and the id of the first */
     gml_view indirect;
 } gml_launch;
 
@@ -96,6 +96,7 @@ enum { GML_SCOPE_SHADER = 1, GML_SCOPE_TRANSFER = 2, GML_SCOPE_INDIRECT = 4, GML
 
 gml_commands *gml_commands_create(gml_gpu *gpu, gml_queue queue, gml_error *error);
 void gml_commands_destroy(gml_commands *commands);
+gml_queue gml_commands_queue(const gml_commands *commands);
 /* Forgets what was recorded. The commands start after the queue's earlier ones, and the host sees what they write. */
 void gml_commands_begin(gml_commands *commands, uint32_t max_stamps);
 /* Makes `later` wait, on the device, for `earlier`, which is submitted first. Holds until either begins again. */
@@ -106,6 +107,8 @@ void gml_commands_end(gml_commands *commands);
 bool gml_commands_submit(gml_commands *commands, gml_error *error);
 bool gml_commands_wait(gml_commands *commands, gml_error *error); /* true at once if nothing is pending */
 bool gml_commands_run(gml_commands *commands, gml_error *error);  /* both */
+/* A wait that first keeps the thread busy for a while, since waking up takes long and varies. */
+bool gml_commands_poll(gml_commands *commands, gml_error *error);
 /* Timer ticks between two stamps, after the wait. */
 uint64_t gml_commands_ticks(const gml_commands *commands, uint32_t from, uint32_t to);
 

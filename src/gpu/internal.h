@@ -26,6 +26,7 @@ typedef struct gml_feature_chain {
     VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;
     VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroed_shared;
     VkPhysicalDeviceMaintenance4Features maintenance4;
+    VkPhysicalDeviceHostQueryResetFeatures query_reset;
     VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices_nv, matrices; /* the KHR struct is laid out alike */
     const char *extensions[32];
     uint32_t extension_count;

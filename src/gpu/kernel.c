@@ -80,12 +80,12 @@ static bool build_pipeline(gml_kernel *kernel, uint32_t subgroup_size, gml_error
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = subgroup_size ? subgroup_size : adapter->facts.subgroup_size};
     VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                        .flags = adapter->features.statistics.pipelineExecutableInfo
-                                                     ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
-                                                     : 0,
+                                        .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = kernel->shader->entry},
                                         .layout = kernel->layout};
+    if (adapter->features.statistics.pipelineExecutableInfo)
+        info.flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
     bool fix = subgroup_size || (kernel->shader->uses_subgroups && adapter->facts.has[GML_FEATURE_FIXED_SUBGROUPS]);
     const VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = 4 * kernel->shader->word_count,

@@ -29,6 +29,9 @@ void gml_record_launch(gml_commands *commands, const gml_launch *launch) {
                            (uint32_t)launch->push.size, launch->push.data);
     if (launch->indirect.buffer)
         vkCmdDispatchIndirect(commands->handle, launch->indirect.buffer->handle, launch->indirect.offset);
+    else if (launch->base[0] || launch->base[1] || launch->base[2])
+        vkCmdDispatchBase(commands->handle, launch->base[0], launch->base[1], launch->base[2], launch->grid[0],
+                          launch->grid[1], launch->grid[2]);
     else
         vkCmdDispatch(commands->handle, launch->grid[0], launch->grid[1], launch->grid[2]);
 }

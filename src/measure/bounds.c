@@ -44,8 +44,7 @@ bool gml_trial_stays_in_bounds(gml_trial *trial) {
     uint64_t *before = gml_arena_allocate(&c->arena, c->resource_count, sizeof *before);
     uint64_t *after = gml_arena_allocate(&c->arena, c->resource_count, sizeof *after);
     bool ok = fill_guards(trial) && gml_trial_digest(trial, gml_is_constant, before) &&
-              gml_batch_take(&(gml_batch){trial, 1, .samples_ns = &(double){0}}) &&
-              gml_trial_digest(trial, gml_is_constant, after);
+              gml_trial_run_first(trial, &(double){0}) && gml_trial_digest(trial, gml_is_constant, after);
     for (size_t i = 0; ok && i < c->resource_count; i++)
         ok = guard_is_intact(trial, i) &&
              (before[i] == after[i] || GML_FAIL(trial->error,
@@ -61,8 +60,9 @@ gml_engine *gml_engine_twin(gml_engine *engine, gml_error *error) {
     if (!engine->twin_gpu)
         engine->twin_gpu = gml_gpu_create_robust_twin(engine->desc.gpu, error);
     if (engine->twin_gpu)
-        engine->twin = gml_engine_create(
-            &(gml_engine_desc){engine->desc.vulkan, engine->twin_gpu, engine->desc.builtin_shader_dir}, error);
+        engine->twin = gml_engine_create(&(gml_engine_desc){engine->desc.vulkan, engine->twin_gpu,
+                                                            engine->desc.builtin_shader_dir, engine->desc.sampling},
+                                         error);
     if (engine->twin)
         engine->twin->guards_bounds = true;
     return engine->twin;

@@ -81,6 +81,8 @@ bool gml_engine_outran(const gml_engine *engine, gml_clocks clocks) {
     return !gml_guard_accepts(&engine->guard, clocks);
 }
 
+bool gml_trial_carries_on(gml_trial *trial) { return !gml_os_interrupted() || GML_FAIL(trial->error, GML_INTERRUPTED); }
+
 /* Logs a finished phase, and passes its outcome on. */
 static bool phase(const gml_trial *trial, const char *name, bool ok, double *since_ns) {
     double now = gml_os_now_ns();
@@ -94,18 +96,15 @@ static bool run_trial(gml_trial *trial) {
     double since = gml_os_now_ns();
     if (!phase(trial, "prepare", gml_trial_prepare(trial), &since))
         return false;
-    double first_ns = 0;
-    gml_batch first = {trial, 1, .samples_ns = &first_ns};
+    double run_ns = 0;
     trial->first_run = true;
     if (!phase(trial, "set up", gml_trial_set_up(trial), &since) ||
-        !phase(trial, "first run", gml_batch_take(&first), &since) ||
+        !phase(trial, "first run", gml_trial_run_first(trial, &run_ns), &since) ||
         !phase(trial, "verify", gml_trial_verify(trial), &since))
         return false;
     if (trial->sampling.rehearsal)
         return true;
     trial->first_run = false;
-    /* The first run's wall time also holds what the driver does only once. */
-    double run_ns = GML_MIN(first.wall_ns, first_ns + 10 * GML_MS);
     return phase(trial, "sample", gml_trial_sample(trial, run_ns), &since) &&
            phase(trial, "verify again", gml_trial_verify(trial), &since) && gml_trial_time_stages(trial);
 }
@@ -141,7 +140,8 @@ bool gml_engine_rehearse(gml_engine *engine, gml_case *c) {
     if (gml_os_now_ns() >= engine->load_end_ns || gml_os_interrupted())
         return false;
     gml_result result = {0};
-    gml_engine_try(engine, c, (gml_sampling){.rehearsal = true}, (gml_seams){0}, &result);
+    gml_engine_try(engine, c, (gml_sampling){.watchdog_ns = engine->desc.sampling.watchdog_ns, .rehearsal = true},
+                   (gml_seams){0}, &result);
     gml_arena_free(&result.arena);
     return true;
 }

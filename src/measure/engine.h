@@ -19,8 +19,9 @@ typedef struct gml_seams {
 typedef struct gml_sampling {
     uint32_t iterations; /* 0: as many as the interval needs */
     uint32_t warmup;
-    bool rehearsal;    /* stop once the first run is verified */
-    const char *label; /* around the steps, for a profiler */
+    double watchdog_ns; /* a case that needs a longer submission is skipped; 0 for no limit */
+    bool rehearsal;     /* stop once the first run is verified */
+    const char *label;  /* around the steps, for a profiler */
 } gml_sampling;
 
 typedef struct gml_engine_desc {

@@ -19,9 +19,16 @@ bool gml_guard_accepts(const gml_guard *guard, gml_clocks clocks) {
 
 static double faster(double a, double b) { return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b); }
 
-static void note(gml_guard *guard, gml_clocks clocks) {
-    guard->fastest.canary_ns = faster(guard->fastest.canary_ns, clocks.canary_ns);
-    guard->fastest.eviction_ns = faster(guard->fastest.eviction_ns, clocks.eviction_ns);
+static gml_clocks fastest(gml_clocks a, gml_clocks b) {
+    return (gml_clocks){faster(a.canary_ns, b.canary_ns), faster(a.eviction_ns, b.eviction_ns)};
+}
+
+/* A single reading can be 2% short, and would then condemn every later batch. So it counts against its own batch,
+   and only what both readings bear out becomes the reference. */
+static bool judge(gml_guard *guard, const gml_clocks around[2]) {
+    gml_clocks slowest = gml_clocks_slowest(around[0], around[1]);
+    guard->fastest = fastest(guard->fastest, slowest);
+    return gml_guard_accepts(&(gml_guard){fastest(guard->fastest, fastest(around[0], around[1]))}, slowest);
 }
 
 /* A retake at once would land on the same plateau. A hot device never comes back, though, and must not cost every
@@ -33,7 +40,6 @@ static bool bring_clock_back(gml_guard *guard, const gml_guard_calls *calls) {
         gml_clocks clocks = {0};
         if (!calls->load(calls->context, fmin(slice, left), &clocks))
             return false;
-        note(guard, clocks);
         guard->throttled = !gml_guard_accepts(guard, clocks);
         if (!guard->throttled)
             break;
@@ -43,15 +49,14 @@ static bool bring_clock_back(gml_guard *guard, const gml_guard_calls *calls) {
     return true;
 }
 
-bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks) {
+bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks, bool *steady) {
     for (int retakes = 0;; retakes++) {
         gml_clocks around[2] = {{0}};
         if (!calls->take(calls->context, around))
             return false;
-        note(guard, around[0]);
-        note(guard, around[1]);
         *clocks = gml_clocks_slowest(around[0], around[1]);
-        if (gml_guard_accepts(guard, *clocks)) {
+        *steady = judge(guard, around);
+        if (*steady) {
             guard->throttled = false;
             return true;
         }

@@ -28,6 +28,6 @@ typedef struct gml_guard_calls {
 gml_clocks gml_clocks_slowest(gml_clocks a, gml_clocks b);
 bool gml_guard_accepts(const gml_guard *guard, gml_clocks clocks);
 
-/* Takes a batch until the guard accepts it or the retakes are used up, and gives the last take's clocks. False only
-   if a call failed. */
-bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks);
+/* Takes a batch until the guard accepts it or the retakes are used up, and gives the last take's clocks and verdict.
+   False only if a call failed. */
+bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks, bool *steady);

@@ -15,7 +15,12 @@ static bool has_foreign_shader(const gml_case *c) {
 static bool aside(gml_engine *engine, gml_case *c, bool (*use)(gml_trial *, const gml_case *), const gml_case *client,
                   gml_error *error) {
     gml_result result = {0};
-    gml_trial trial = {.engine = engine, .c = c, .result = &result, .error = error, .first_run = true};
+    gml_trial trial = {.engine = engine,
+                       .c = c,
+                       .sampling.watchdog_ns = engine->desc.sampling.watchdog_ns,
+                       .result = &result,
+                       .error = error,
+                       .first_run = true};
     gml_trial_summarise_case(&trial);
     bool ok = gml_trial_set_up(&trial) && use(&trial, client);
     gml_trial_tear_down(&trial, ok);
@@ -52,7 +57,7 @@ static const gml_array *missing_reference(gml_engine *engine, const gml_case *c)
 
 static bool keep_outputs(gml_trial *trial, const gml_case *client) {
     gml_engine *engine = trial->engine;
-    if (!gml_batch_take(&(gml_batch){trial, 1, .samples_ns = &(double){0}}) || !gml_trial_verify(trial))
+    if (!gml_trial_run_first(trial, &(double){0}) || !gml_trial_verify(trial))
         return false;
     for (const gml_array *array = NULL; (array = missing_reference(engine, client));) {
         const gml_reference_args *args = array->desc.args.data;

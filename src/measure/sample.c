@@ -1,18 +1,16 @@
 /* Decides how many samples to take, and in which batches. */
-#include "base/os.h"
 #include "measure/trial.h"
 
 #include <math.h>
 #include <string.h>
 
-#define SUBMISSION_NS (100 * GML_MS) /* well inside any watchdog */
 #define BUDGET_NS (50 * GML_MS)
 #define SLOW_SAMPLE_NS (20 * GML_MS)
 #define WANTED_HALF_WIDTH 0.005
 enum { FEWEST_SLOW = 3, FEWEST = 11, MOST = 101, STAGE_RUNS = 3 };
 
 static size_t batch_length(size_t wanted, double run_ns) {
-    size_t fitting = (size_t)fmax(1, fmin(SUBMISSION_NS / run_ns, GML_MAX_STAMPS));
+    size_t fitting = (size_t)fmax(1, fmin(GML_SUBMISSION_NS / run_ns, GML_MAX_STAMPS));
     return GML_MIN(wanted, GML_MIN(fitting, GML_MAX_BATCH));
 }
 
@@ -31,13 +29,11 @@ static size_t samples_still_wanted(const gml_trial *trial, double run_ns, double
     return GML_MIN(GML_MIN(3 * have, affordable), MOST - have);
 }
 
-static bool carry_on(gml_trial *trial) { return !gml_os_interrupted() || GML_FAIL(trial->error, GML_INTERRUPTED); }
-
 static bool warm_up(gml_trial *trial, double *run_ns) {
     double discarded[GML_MAX_BATCH];
     for (size_t left = trial->sampling.warmup; left;) {
         gml_batch batch = {trial, batch_length(left, *run_ns), .samples_ns = discarded};
-        if (!carry_on(trial) || !gml_batch_take(&batch))
+        if (!gml_trial_carries_on(trial) || !gml_batch_take(&batch))
             return false;
         *run_ns = batch.wall_ns / (double)batch.count;
         left -= batch.count;
@@ -54,7 +50,7 @@ bool gml_trial_sample(gml_trial *trial, double run_ns) {
     for (size_t wanted = 0; (wanted = samples_still_wanted(trial, run_ns, spent_ns)) > 0;) {
         gml_batch batch = {trial, batch_length(wanted, run_ns),
                            .samples_ns = result->samples_ns + result->sample_count};
-        if (!carry_on(trial) || !gml_batch_take_guarded(&batch))
+        if (!gml_trial_carries_on(trial) || !gml_batch_take_guarded(&batch))
             return false;
         result->sample_count += batch.count;
         result->timer_step_ns = gml_trial_timer_step(trial);

@@ -23,7 +23,9 @@ static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement 
 
 static bool bind_resource(gml_trial *trial, const gml_resource_desc *desc, gml_bound_resource *bound) {
     const gml_array *uploaded = is_generated(desc) ? NULL : desc->data;
-    bool needs_pristine = uploaded && !gml_is_constant(desc);
+    /* Mapped data is written afresh by the device, which clears it from the caches of any CPU core that read it in an
+       earlier case. Fetching it from there takes a GPU up to three times as long. */
+    bool needs_pristine = uploaded && (!gml_is_constant(desc) || desc->placement != GML_DEVICE_LOCAL);
     if (!lend(trial, desc, desc->placement, needs_pristine ? NULL : uploaded, &bound->view) ||
         (needs_pristine && !lend(trial, desc, GML_DEVICE_LOCAL, uploaded, &bound->pristine)))
         return false;
@@ -127,6 +129,7 @@ bool gml_trial_set_up(gml_trial *trial) {
     gml_case *c = trial->c;
     trial->resources = gml_arena_allocate(&c->arena, c->resource_count, sizeof *trial->resources);
     trial->launches = gml_arena_allocate(&c->arena, c->step_count, sizeof *trial->launches);
+    trial->starts_submission = gml_arena_allocate(&c->arena, c->step_count, sizeof(bool));
     bool ok = c->step_count > 0 || GML_FAIL(trial->error, "the workload describes no step");
     for (size_t i = 0; ok && i < c->step_count; i++)
         ok = find_kernel(trial, &c->steps[i], &trial->launches[i]);

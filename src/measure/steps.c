@@ -2,7 +2,7 @@
 #include "base/os.h"
 #include "measure/trial.h"
 
-static bool waits_for(const gml_step *step, gml_step_range others) {
+bool gml_step_waits_for(const gml_step *step, gml_step_range others) {
     for (size_t i = 0; i < GML_MAX_AFTER; i++)
         if (step->order.after[i] > others.first && step->order.after[i] <= others.end)
             return true;
@@ -17,7 +17,7 @@ static bool is_dropped(const gml_trial *trial, const gml_step *step) {
    if an indirect dispatch comes before the next one. */
 static unsigned barrier_scope(const gml_trial *trial, gml_step_range steps) {
     for (size_t i = steps.first; i < steps.end; i++) {
-        if (waits_for(&trial->c->steps[i], (gml_step_range){steps.first, i}))
+        if (gml_step_waits_for(&trial->c->steps[i], (gml_step_range){steps.first, i}))
             break;
         if (trial->launches[i].indirect.buffer)
             return trial->scope | GML_SCOPE_INDIRECT;
@@ -31,7 +31,7 @@ void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_
     size_t since_barrier = steps.first;
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &trial->c->steps[i];
-        if (waits_for(step, (gml_step_range){since_barrier, i})) {
+        if (gml_step_waits_for(step, (gml_step_range){since_barrier, i})) {
             gml_record_barrier(commands, barrier_scope(trial, (gml_step_range){i, steps.end}));
             since_barrier = i;
         }
@@ -49,6 +49,13 @@ void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_
         gml_record_label(commands, NULL);
 }
 
+void gml_trial_record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
+    gml_record_stamp(commands);
+    gml_trial_record_steps(trial, commands, steps);
+    gml_record_stamp(commands);
+    gml_record_barrier(commands, GML_SCOPE_ALL);
+}
+
 /* One host step, or one submission. */
 typedef struct segment {
     gml_step_range steps;
@@ -62,6 +69,7 @@ struct gml_schedule {
     gml_trial *trial;
     segment *segments;
     size_t count;
+    bool stamped;
 };
 
 static bool share_a_queue(const gml_step *a, const gml_step *b) {
@@ -69,24 +77,28 @@ static bool share_a_queue(const gml_step *a, const gml_step *b) {
 }
 
 /* A submission waits only at its start and signals only at its end, so it is cut wherever another queue is tied in. */
-static bool starts_segment(const gml_step *steps, gml_step_range range, size_t index) {
-    if (index == range.first || !share_a_queue(&steps[index - 1], &steps[index]))
+static bool starts_segment(const gml_trial *trial, gml_step_range range, size_t index) {
+    const gml_step *steps = trial->c->steps;
+    if (index == range.first || trial->starts_submission[index] || !share_a_queue(&steps[index - 1], &steps[index]))
         return true;
     for (size_t other = range.first; other < range.end; other++)
         if (!share_a_queue(&steps[other], &steps[index]) &&
-            (waits_for(&steps[index], (gml_step_range){other, other + 1}) ||
-             waits_for(&steps[other], (gml_step_range){index - 1, index})))
+            (gml_step_waits_for(&steps[index], (gml_step_range){other, other + 1}) ||
+             gml_step_waits_for(&steps[other], (gml_step_range){index - 1, index})))
             return true;
     return false;
 }
 
-static bool record_segment(gml_trial *trial, const segment *part) {
-    for (size_t i = part->steps.first; i < part->steps.end; i++)
-        if (trial->launches[i].kernel && !gml_launch_set_grid(&trial->launches[i], trial->engine->device,
-                                                              &trial->c->steps[i].dispatch, trial->error))
+static bool record_segment(const gml_schedule *schedule, const segment *part) {
+    gml_trial *trial = schedule->trial;
+    for (size_t i = part->steps.first; i < part->steps.end; i++) {
+        const gml_dispatch_desc *dispatch = &trial->c->steps[i].dispatch;
+        if (trial->launches[i].kernel && dispatch->resized_by_host &&
+            !gml_launch_set_grid(&trial->launches[i], trial->engine->device, dispatch, trial->error))
             return false;
-    gml_commands_begin(part->commands, 0);
-    gml_trial_record_steps(trial, part->commands, part->steps);
+    }
+    gml_commands_begin(part->commands, schedule->stamped ? 2 : 0);
+    (schedule->stamped ? gml_trial_record_stamped_steps : gml_trial_record_steps)(trial, part->commands, part->steps);
     gml_commands_end(part->commands);
     return true;
 }
@@ -96,7 +108,7 @@ static void tie_to_earlier(gml_schedule *schedule, segment *part) {
     const gml_step *step = &c->steps[part->steps.first];
     for (segment *earlier = schedule->segments; earlier < part; earlier++) {
         if (!earlier->commands || share_a_queue(&c->steps[earlier->steps.first], step) ||
-            !waits_for(step, earlier->steps))
+            !gml_step_waits_for(step, earlier->steps))
             continue;
         if (earlier->recorded_ahead && part->recorded_ahead)
             gml_commands_chain(earlier->commands, part->commands);
@@ -105,13 +117,13 @@ static void tie_to_earlier(gml_schedule *schedule, segment *part) {
     }
 }
 
-gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps) {
+gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps, bool stamped) {
     gml_case *c = trial->c;
     gml_schedule *schedule = gml_arena_allocate(&c->arena, 1, sizeof *schedule);
-    schedule->trial = trial;
+    *schedule = (gml_schedule){trial, .stamped = stamped};
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &c->steps[i];
-        if (starts_segment(c->steps, steps, i))
+        if (starts_segment(trial, steps, i))
             *GML_APPEND(&c->arena, schedule->segments, schedule->count) =
                 (segment){{i, i}, .recorded_ahead = step->kind != GML_STEP_HOST};
         segment *part = &schedule->segments[schedule->count - 1];
@@ -124,7 +136,7 @@ gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps) {
         if (step->kind != GML_STEP_HOST) {
             part->commands =
                 gml_engine_commands(trial->engine, step->order.queue, used[step->order.queue]++, trial->error);
-            if (!part->commands || (part->recorded_ahead && !record_segment(trial, part)))
+            if (!part->commands || (part->recorded_ahead && !record_segment(schedule, part)))
                 return NULL;
         }
         tie_to_earlier(schedule, part);
@@ -152,23 +164,27 @@ static bool run_on_host(const gml_trial *trial, size_t index) {
     return true;
 }
 
-static bool start_segment(gml_trial *trial, const segment *part) {
+static bool start_segment(const gml_schedule *schedule, const segment *part) {
+    gml_trial *trial = schedule->trial;
     for (size_t i = 0; i < part->host_wait_count; i++)
-        if (!gml_commands_wait(part->host_waits[i], trial->error))
+        if (!gml_commands_poll(part->host_waits[i], trial->error))
             return false;
     if (!part->commands)
         return run_on_host(trial, part->steps.first);
-    return (part->recorded_ahead || record_segment(trial, part)) && gml_commands_submit(part->commands, trial->error);
+    return (part->recorded_ahead || record_segment(schedule, part)) &&
+           gml_commands_submit(part->commands, trial->error);
 }
 
 bool gml_schedule_run(gml_schedule *schedule, double *ns) {
     bool ok = true;
     double start = gml_os_now_ns();
     for (size_t i = 0; ok && i < schedule->count; i++)
-        ok = start_segment(schedule->trial, &schedule->segments[i]);
+        ok = start_segment(schedule, &schedule->segments[i]);
     for (size_t i = 0; i < schedule->count; i++)
         if (schedule->segments[i].commands)
-            ok &= gml_commands_wait(schedule->segments[i].commands, schedule->trial->error);
-    *ns = gml_os_now_ns() - start;
+            ok &= gml_commands_poll(schedule->segments[i].commands, schedule->trial->error);
+    double wall_ns = gml_os_now_ns() - start;
+    *ns = ok && schedule->stamped ? gml_engine_stamped_ns(schedule->trial->engine, schedule->segments[0].commands, 0)
+                                  : GML_MAX(wall_ns, gml_os_clock_step_ns());
     return ok;
 }

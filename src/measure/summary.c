@@ -33,10 +33,9 @@ void gml_trial_summarise_case(const gml_trial *trial) {
     bool has[GML_STEP_HOST + 1] = {false};
     result->host_timer = !trial->engine->trusts_stamps;
     for (size_t i = 0; i < c->step_count; i++) {
-        gml_queue queue = c->steps[i].order.queue;
         has[c->steps[i].kind] = true;
-        result->host_timer |= c->steps[i].kind == GML_STEP_HOST || queue != c->steps[0].order.queue ||
-                              !gml_gpu_queue_has_stamps(trial->engine->desc.gpu, queue);
+        result->host_timer |=
+            !gml_engine_can_stamp(trial->engine, &c->steps[i]) || c->steps[i].order.queue != c->steps[0].order.queue;
     }
     if (!has[GML_STEP_DISPATCH] && c->step_count)
         result->executor = has[GML_STEP_TRANSFER] ? GML_BY_TRANSFER : GML_BY_CPU;

@@ -2,53 +2,10 @@
 #include "base/os.h"
 #include "measure/trial.h"
 
-#include <math.h>
-
 #define CLOCK_STAMPS 4
-
-static double stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp) {
-    uint64_t ticks = gml_commands_ticks(commands, stamp, stamp + 1);
-    for (uint64_t other = ticks; other;) {
-        uint64_t remainder = engine->tick_step % other;
-        engine->tick_step = other;
-        other = remainder;
-    }
-    /* A time too short for the timer is one step of it, never 0. */
-    return (double)GML_MAX(ticks, GML_MAX(engine->tick_step, 1)) * engine->device->timestamp_period_ns;
-}
 
 static double as_seen(const gml_engine *engine, gml_timed what, double ns) {
     return engine->desc.seams.replace_time ? engine->desc.seams.replace_time(what, ns) : ns;
-}
-
-double gml_trial_timer_step(const gml_trial *trial) {
-    const gml_engine *engine = trial->engine;
-    return trial->result->host_timer ? gml_os_clock_step_ns()
-                                     : (double)GML_MAX(engine->tick_step, 1) * engine->device->timestamp_period_ns;
-}
-
-static void record_stamped_spin(const gml_engine *engine, gml_commands *commands, gml_spin spin) {
-    const gml_launch launch = gml_chore_spin(&engine->chores, spin);
-    gml_record_stamp(commands);
-    gml_record_launch(commands, &launch);
-    gml_record_stamp(commands);
-    gml_record_barrier(commands, GML_SCOPE_ALL);
-}
-
-/* Some drivers give stamps that are zero, or in another unit than they state. */
-bool gml_engine_test_stamps(gml_engine *engine, gml_error *error) {
-    bool offered = gml_gpu_queue_has_stamps(engine->desc.gpu, GML_QUEUE_MAIN) && engine->device->timestamp_bits;
-    for (int tries = 0; offered && tries < 20 && !engine->trusts_stamps; tries++) {
-        gml_commands_begin(engine->commands, 2);
-        record_stamped_spin(engine, engine->commands, GML_SPIN_LOAD);
-        double start = gml_os_now_ns();
-        if (!gml_commands_run(engine->commands, error))
-            return false;
-        double share = (double)gml_commands_ticks(engine->commands, 0, 1) * engine->device->timestamp_period_ns /
-                       (gml_os_now_ns() - start);
-        engine->trusts_stamps = share > 0.2 && share < 1.05;
-    }
-    return true;
 }
 
 static void record_clock_reading(const gml_engine *engine, gml_commands *commands) {
@@ -66,13 +23,14 @@ static void record_clock_reading(const gml_engine *engine, gml_commands *command
         gml_chore_evict(&engine->chores, commands);
     gml_record_stamp(commands);
     gml_record_barrier(commands, GML_SCOPE_ALL);
-    record_stamped_spin(engine, commands, GML_SPIN_CANARY);
+    gml_engine_record_stamped_spin(engine, commands, GML_SPIN_CANARY);
 }
 
 static gml_clocks clock_reading(gml_engine *engine, const gml_commands *commands, uint32_t stamp) {
-    gml_clocks clocks = {.canary_ns = as_seen(engine, GML_TIMED_CANARY, stamped_ns(engine, commands, stamp + 2))};
+    gml_clocks clocks = {.canary_ns =
+                             as_seen(engine, GML_TIMED_CANARY, gml_engine_stamped_ns(engine, commands, stamp + 2))};
     if (engine->chores.eviction.buffer)
-        clocks.eviction_ns = as_seen(engine, GML_TIMED_EVICTION, stamped_ns(engine, commands, stamp));
+        clocks.eviction_ns = as_seen(engine, GML_TIMED_EVICTION, gml_engine_stamped_ns(engine, commands, stamp));
     return clocks;
 }
 
@@ -88,28 +46,22 @@ static bool read_clocks(gml_trial *trial, gml_clocks *clocks) {
 
 static bool runs_on_device(const gml_trial *trial) { return trial->result->executor != GML_BY_CPU; }
 
-/* The first run's time is only an estimate, so it need not wait for the device to be quiet. */
-static gml_keeper *keeper_to_pause(const gml_trial *trial) {
-    return runs_on_device(trial) && !trial->first_run ? trial->engine->keeper : NULL;
+/* A first run's time is only an estimate, so it need not wait for the end of the opening load. */
+gml_keeper *gml_trial_keeper_to_pause(const gml_trial *trial) {
+    bool shares_the_device = trial->first_run && gml_os_now_ns() < trial->engine->load_end_ns;
+    return runs_on_device(trial) && !shares_the_device ? trial->engine->keeper : NULL;
 }
 
 static void record_preparation(const gml_trial *trial, gml_commands *commands, bool poison) {
     gml_trial_record_reset(trial, commands, poison);
-    if (trial->c->point->cold && runs_on_device(trial) && !trial->first_run)
+    if (trial->c->point->cold && runs_on_device(trial) && trial->engine->chores.eviction.buffer)
         gml_chore_evict(&trial->engine->chores, commands);
 }
 
-static bool prepare_apart(gml_trial *trial, bool poison) {
+bool gml_trial_prepare_apart(gml_trial *trial, bool poison) {
     gml_commands_begin(trial->engine->commands, 0);
     record_preparation(trial, trial->engine->commands, poison);
     return gml_commands_run(trial->engine->commands, trial->error);
-}
-
-static void record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
-    gml_record_stamp(commands);
-    gml_trial_record_steps(trial, commands, steps);
-    gml_record_stamp(commands);
-    gml_record_barrier(commands, GML_SCOPE_ALL);
 }
 
 static gml_commands *begin_stamped(gml_trial *trial, size_t stamps) {
@@ -121,9 +73,10 @@ static gml_commands *begin_stamped(gml_trial *trial, size_t stamps) {
 
 static bool run_alone(gml_trial *trial, gml_commands *commands) {
     gml_commands_end(commands);
-    gml_keeper_pause(keeper_to_pause(trial));
+    gml_keeper *keeper = gml_trial_keeper_to_pause(trial);
+    gml_keeper_pause(keeper);
     bool ok = gml_commands_run(commands, trial->error);
-    gml_keeper_resume(keeper_to_pause(trial));
+    gml_keeper_resume(keeper);
     return ok;
 }
 
@@ -132,7 +85,7 @@ static size_t lead_in_runs(const gml_trial *trial, const gml_clocks *around) {
     return around && !trial->c->point->cold;
 }
 
-static bool take_by_stamps(gml_batch *batch, gml_clocks *around) {
+static bool take_together(gml_batch *batch, gml_clocks *around) {
     gml_trial *trial = batch->trial;
     gml_engine *engine = trial->engine;
     size_t lead_in = lead_in_runs(trial, around);
@@ -144,7 +97,7 @@ static bool take_by_stamps(gml_batch *batch, gml_clocks *around) {
         record_clock_reading(engine, commands);
     for (size_t i = 0; i < runs; i++) {
         record_preparation(trial, commands, i + 1 == runs);
-        record_stamped_steps(trial, commands, (gml_step_range){0, trial->c->step_count});
+        gml_trial_record_stamped_steps(trial, commands, (gml_step_range){0, trial->c->step_count});
     }
     if (around)
         record_clock_reading(engine, commands);
@@ -154,24 +107,28 @@ static bool take_by_stamps(gml_batch *batch, gml_clocks *around) {
     if (around)
         around[0] = clock_reading(engine, commands, 0);
     for (size_t i = 0; i < batch->count; i++, stamp += 2)
-        batch->samples_ns[i] = as_seen(engine, GML_TIMED_SAMPLE, stamped_ns(engine, commands, stamp));
+        batch->samples_ns[i] = as_seen(engine, GML_TIMED_SAMPLE, gml_engine_stamped_ns(engine, commands, stamp));
     if (around)
         around[1] = clock_reading(engine, commands, stamp);
     return true;
 }
 
-static bool take_by_host(gml_batch *batch, gml_clocks *around) {
+/* A transfer queue has stamps, but cannot prepare a sample or read the clocks. */
+static bool is_one_submission(const gml_trial *trial) {
+    return !trial->result->host_timer && trial->c->steps[0].order.queue != GML_QUEUE_TRANSFER;
+}
+
+static bool take_one_by_one(gml_batch *batch, gml_clocks *around) {
     gml_trial *trial = batch->trial;
-    gml_keeper *keeper = keeper_to_pause(trial);
-    gml_schedule *schedule = gml_schedule_create(trial, (gml_step_range){0, trial->c->step_count});
+    gml_keeper *keeper = gml_trial_keeper_to_pause(trial);
+    gml_schedule *schedule =
+        gml_schedule_create(trial, (gml_step_range){0, trial->c->step_count}, !trial->result->host_timer);
     gml_keeper_pause(keeper);
     bool ok = schedule && (!around || read_clocks(trial, &around[0]));
     if (ok && lead_in_runs(trial, around))
-        ok = prepare_apart(trial, false) && gml_schedule_run(schedule, &batch->samples_ns[0]);
-    for (size_t i = 0; ok && i < batch->count; i++) {
-        ok = prepare_apart(trial, i + 1 == batch->count) && gml_schedule_run(schedule, &batch->samples_ns[i]);
-        batch->samples_ns[i] = fmax(batch->samples_ns[i], gml_os_clock_step_ns());
-    }
+        ok = gml_trial_prepare_apart(trial, false) && gml_schedule_run(schedule, &batch->samples_ns[0]);
+    for (size_t i = 0; ok && i < batch->count; i++)
+        ok = gml_trial_prepare_apart(trial, i + 1 == batch->count) && gml_schedule_run(schedule, &batch->samples_ns[i]);
     ok = ok && (!around || read_clocks(trial, &around[1]));
     gml_keeper_resume(keeper);
     return ok;
@@ -180,7 +137,7 @@ static bool take_by_host(gml_batch *batch, gml_clocks *around) {
 static bool take(void *context, gml_clocks *around) {
     gml_batch *batch = context;
     double start = gml_os_now_ns();
-    bool ok = batch->trial->result->host_timer ? take_by_host(batch, around) : take_by_stamps(batch, around);
+    bool ok = is_one_submission(batch->trial) ? take_together(batch, around) : take_one_by_one(batch, around);
     batch->wall_ns = gml_os_now_ns() - start;
     return ok;
 }
@@ -206,18 +163,19 @@ bool gml_batch_take_guarded(gml_batch *batch) {
     if (!engine->keeper || !engine->trusts_stamps || !runs_on_device(batch->trial))
         return take(batch, NULL);
     gml_clocks clocks;
-    if (!gml_guard_take(&engine->guard, &(gml_guard_calls){take, load_then_read, batch}, &clocks))
+    bool steady = false;
+    if (!gml_guard_take(&engine->guard, &(gml_guard_calls){take, load_then_read, batch}, &clocks, &steady))
         return false;
     result->clocks = gml_clocks_slowest(result->clocks, clocks);
-    result->clock_unsteady |= !gml_guard_accepts(&engine->guard, clocks);
+    result->clock_unsteady |= !steady;
     return true;
 }
 
-static bool time_ranges_by_host(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns) {
+static bool time_ranges_apart(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns) {
     gml_keeper_pause(trial->engine->keeper);
-    bool ok = prepare_apart(trial, false);
+    bool ok = gml_trial_prepare_apart(trial, false);
     for (size_t i = 0; ok && i < count; i++) {
-        gml_schedule *schedule = gml_schedule_create(trial, ranges[i]);
+        gml_schedule *schedule = gml_schedule_create(trial, ranges[i], !trial->result->host_timer);
         ok = schedule && gml_schedule_run(schedule, &ns[i]);
     }
     gml_keeper_resume(trial->engine->keeper);
@@ -225,17 +183,17 @@ static bool time_ranges_by_host(gml_trial *trial, const gml_step_range *ranges, 
 }
 
 bool gml_trial_time_ranges(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns) {
-    if (trial->result->host_timer || 2 * count > GML_MAX_STAMPS)
-        return time_ranges_by_host(trial, ranges, count, ns);
+    if (!is_one_submission(trial) || 2 * count > GML_MAX_STAMPS)
+        return time_ranges_apart(trial, ranges, count, ns);
     gml_commands *commands = begin_stamped(trial, 2 * count);
     if (!commands)
         return false;
     record_preparation(trial, commands, false);
     for (size_t i = 0; i < count; i++)
-        record_stamped_steps(trial, commands, ranges[i]);
+        gml_trial_record_stamped_steps(trial, commands, ranges[i]);
     if (!run_alone(trial, commands))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        ns[i] = stamped_ns(trial->engine, commands, 2 * i);
+        ns[i] = gml_engine_stamped_ns(trial->engine, commands, 2 * i);
     return true;
 }

@@ -30,8 +30,8 @@ struct gml_engine {
     gml_engine *twin;
     bool guards_bounds; /* it is another engine's twin */
     bool trusts_stamps;
-    uint64_t tick_step; /* the greatest common divisor of all times so far */
-    uint64_t *verified; /* keys of (expectation, digest) pairs that the CPU has passed */
+    uint64_t tick_step[GML_QUEUE_COUNT]; /* the greatest common divisor of all times so far */
+    uint64_t *verified;                  /* keys of (expectation, digest) pairs that the CPU has passed */
     size_t verified_count;
 };
 
@@ -40,7 +40,7 @@ gml_commands *gml_engine_commands(gml_engine *engine, gml_queue queue, size_t in
 
 typedef struct gml_bound_resource {
     gml_view view;     /* for an image, with the buffer through which it is loaded and verified */
-    gml_view pristine; /* of uploaded data that the steps overwrite */
+    gml_view pristine; /* of uploaded data that is written more than once */
 } gml_bound_resource;
 
 typedef struct gml_trial {
@@ -51,12 +51,17 @@ typedef struct gml_trial {
     gml_result *result;
     gml_error *error;
     gml_bound_resource *resources;
-    gml_launch *launches; /* by step */
-    unsigned scope;       /* of the barriers between its steps */
+    gml_launch *launches;    /* by step */
+    bool *starts_submission; /* by step: where a long case is cut */
+    unsigned scope;          /* of the barriers between its steps */
     bool first_run;
 } gml_trial;
 
 #define GML_INTERRUPTED "interrupted"
+#define GML_SUBMISSION_NS (100 * GML_MS) /* the aim; well inside any watchdog */
+
+/* Fails after an interrupt. */
+bool gml_trial_carries_on(gml_trial *trial);
 
 /* gml_engine_measure, with settings of its own. */
 void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_seams seams, gml_result *result);
@@ -77,14 +82,24 @@ typedef struct gml_step_range {
     size_t first, end;
 } gml_step_range;
 
+bool gml_step_waits_for(const gml_step *step, gml_step_range others);
 /* Device steps of one queue, with the barriers that they need. */
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
+void gml_trial_record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
 
-/* Any steps, cut into submissions and host calls, for the host's clock to time. It lives in the case's arena, and
-   only one exists at a time. */
+/* Any steps, cut into submissions and host calls. It lives in the case's arena, and only one exists at a time. The
+   host's clock times it, unless it is `stamped`, for which it must be one submission. */
 typedef struct gml_schedule gml_schedule;
-gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps);
+gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps, bool stamped);
 bool gml_schedule_run(gml_schedule *schedule, double *ns);
+
+/* stamps.c */
+bool gml_engine_test_stamps(gml_engine *engine, gml_error *error);
+bool gml_engine_can_stamp(const gml_engine *engine, const gml_step *step);
+void gml_engine_record_stamped_spin(const gml_engine *engine, gml_commands *commands, gml_spin spin);
+/* From a stamp to the next. */
+double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp);
+double gml_trial_timer_step(const gml_trial *trial);
 
 /* timing.c */
 typedef struct gml_batch {
@@ -96,15 +111,19 @@ typedef struct gml_batch {
 
 #define GML_MAX_BATCH (GML_MAX_STAMPS / 2 - 8) /* the rest read the clocks */
 
-bool gml_engine_test_stamps(gml_engine *engine, gml_error *error);
-double gml_trial_timer_step(const gml_trial *trial);
+gml_keeper *gml_trial_keeper_to_pause(const gml_trial *trial); /* or NULL */
+/* Restores and evicts for one run, in a submission of its own. */
+bool gml_trial_prepare_apart(gml_trial *trial, bool poison);
 /* Both poison before their last sample. The second is judged by the clock guard, and notes the verdict. */
 bool gml_batch_take(gml_batch *batch);
 bool gml_batch_take_guarded(gml_batch *batch);
 /* One run, with the time of each range of steps. */
 bool gml_trial_time_ranges(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns);
 
-/* sample.c: takes the samples and the stages' times. `run_ns` estimates one sample with its preparation. */
+/* first_run.c: `run_ns` estimates one sample with its preparation. */
+bool gml_trial_run_first(gml_trial *trial, double *run_ns);
+
+/* sample.c: takes the samples and the stages' times. */
 bool gml_trial_sample(gml_trial *trial, double run_ns);
 bool gml_trial_time_stages(gml_trial *trial);
 

@@ -159,6 +159,8 @@ bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_
         const uint32_t *word = job.module.instructions[i];
         ok = gml_opcode(word) != SpvOpVariable || !job.module.used[word[2]] || add_variable(&job, word);
     }
+    if (ok)
+        gml_reflect_slicing(&job.module);
     gml_arena_free(&job.module.scratch);
     return ok;
 }

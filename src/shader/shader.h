@@ -54,6 +54,8 @@ struct gml_shader {
     gml_block push;
     bool needs[GML_FEATURE_COUNT];
     bool uses_subgroups;
+    bool reads_grid_size; /* so it must be dispatched whole */
+    bool groups_may_wait; /* for each other: it has atomics or coherent memory */
 };
 
 typedef struct gml_shader_desc {

@@ -53,11 +53,13 @@ static gml_step_id read_part(gml_case *c, tiling t, gml_slot part, uint32_t firs
     return step;
 }
 
-/* No copy waits for a kernel, so each chunk travels while the one before it is read. */
+/* No copy waits for a kernel, so each chunk travels while the one before it is read. A single chunk has
+   nothing to overlap with, and needs no second queue. */
 static void copy_and_read(gml_case *c, tiling t, gml_slot from, gml_slot to) {
     uint32_t chunk_tiles = (uint32_t)gml_ceil_div(t.tiles, gml_param_or(c, "chunks", 1, 1, 16));
     uint64_t tile_span = VECTOR_BYTES * TILE_VECTORS * t.tile_step;
-    gml_queue queue = c->device->has_queue[GML_QUEUE_TRANSFER] ? GML_QUEUE_TRANSFER : GML_QUEUE_MAIN;
+    bool overlaps = chunk_tiles < t.tiles && c->device->has_queue[GML_QUEUE_TRANSFER];
+    gml_queue queue = overlaps ? GML_QUEUE_TRANSFER : GML_QUEUE_MAIN;
     gml_slot sums = expected_sums(c, t);
     gml_step_id last_read = 0;
     for (uint32_t first = 0; first < t.tiles; first += chunk_tiles) {

@@ -4,7 +4,7 @@
 /* A GPU whose clock climbs only under unbroken load, and rests on false plateaus on the way. */
 typedef struct simulation {
     double loaded_ns, top_mhz, memory_slowdown;
-    double sample_ns;
+    double sample_ns, next_reading_error;
     unsigned takes;
 } simulation;
 
@@ -18,6 +18,8 @@ static gml_clocks read_clocks(const simulation *gpu) {
 static bool take(void *context, gml_clocks around[2]) {
     simulation *gpu = context;
     around[0] = around[1] = read_clocks(gpu);
+    around[1].canary_ns *= 1 + gpu->next_reading_error;
+    gpu->next_reading_error = 0;
     gpu->sample_ns = 20 * around[0].canary_ns;
     gpu->takes++;
     return true;
@@ -32,9 +34,10 @@ static bool load(void *context, double ns, gml_clocks *after) {
 
 static bool accepted(gml_guard *guard, simulation *gpu) {
     gml_clocks clocks;
+    bool steady = false;
     gpu->takes = 0;
-    assert_true(gml_guard_take(guard, &(gml_guard_calls){take, load, gpu}, &clocks));
-    return gml_guard_accepts(guard, clocks);
+    assert_true(gml_guard_take(guard, &(gml_guard_calls){take, load, gpu}, &clocks, &steady));
+    return steady;
 }
 
 TEST(a_steady_plateau_is_not_believed) {
@@ -79,7 +82,16 @@ TEST(a_better_reference_outdates_earlier_batches) {
     assert_false(gml_guard_accepts(&guard, on_the_plateau));
 }
 
-RUN_TESTS(cmocka_unit_test(a_steady_plateau_is_not_believed), cmocka_unit_test(a_low_memory_clock_is_noticed_too),
+TEST(one_short_reading_condemns_only_its_own_batch) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980, .memory_slowdown = 1, .next_reading_error = -0.05};
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 2);
+    ASSERT_NEAR(guard.fastest.canary_ns, 50e3);
+}
+
+RUN_TESTS(cmocka_unit_test(one_short_reading_condemns_only_its_own_batch),
+          cmocka_unit_test(a_steady_plateau_is_not_believed), cmocka_unit_test(a_low_memory_clock_is_noticed_too),
           cmocka_unit_test(within_three_percent_nothing_is_retaken),
           cmocka_unit_test(a_throttled_clock_is_flagged_after_three_retakes_and_waited_for_once),
           cmocka_unit_test(a_better_reference_outdates_earlier_batches))

@@ -1,0 +1,50 @@
+/* The device's clock: whether to believe it, and its ticks as times. */
+#include "base/os.h"
+#include "measure/trial.h"
+
+double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp) {
+    uint64_t ticks = gml_commands_ticks(commands, stamp, stamp + 1);
+    uint64_t *step = &engine->tick_step[gml_commands_queue(commands)];
+    for (uint64_t other = ticks; other;) {
+        uint64_t remainder = *step % other;
+        *step = other;
+        other = remainder;
+    }
+    /* A time too short for the timer is one step of it, never 0. */
+    return (double)GML_MAX(ticks, GML_MAX(*step, 1)) * engine->device->timestamp_period_ns;
+}
+
+double gml_trial_timer_step(const gml_trial *trial) {
+    const gml_engine *engine = trial->engine;
+    uint64_t ticks = GML_MAX(engine->tick_step[trial->c->steps[0].order.queue], 1);
+    return trial->result->host_timer ? gml_os_clock_step_ns() : (double)ticks * engine->device->timestamp_period_ns;
+}
+
+bool gml_engine_can_stamp(const gml_engine *engine, const gml_step *step) {
+    return engine->trusts_stamps && step->kind != GML_STEP_HOST &&
+           gml_gpu_queue_has_stamps(engine->desc.gpu, step->order.queue);
+}
+
+void gml_engine_record_stamped_spin(const gml_engine *engine, gml_commands *commands, gml_spin spin) {
+    const gml_launch launch = gml_chore_spin(&engine->chores, spin);
+    gml_record_stamp(commands);
+    gml_record_launch(commands, &launch);
+    gml_record_stamp(commands);
+    gml_record_barrier(commands, GML_SCOPE_ALL);
+}
+
+/* Some drivers give stamps that are zero, or in another unit than they state. */
+bool gml_engine_test_stamps(gml_engine *engine, gml_error *error) {
+    bool offered = gml_gpu_queue_has_stamps(engine->desc.gpu, GML_QUEUE_MAIN) && engine->device->timestamp_bits;
+    for (int tries = 0; offered && tries < 20 && !engine->trusts_stamps; tries++) {
+        gml_commands_begin(engine->commands, 2);
+        gml_engine_record_stamped_spin(engine, engine->commands, GML_SPIN_LOAD);
+        double start = gml_os_now_ns();
+        if (!gml_commands_run(engine->commands, error))
+            return false;
+        double share = (double)gml_commands_ticks(engine->commands, 0, 1) * engine->device->timestamp_period_ns /
+                       (gml_os_now_ns() - start);
+        engine->trusts_stamps = share > 0.2 && share < 1.05;
+    }
+    return true;
+}
