@@ -126,7 +126,7 @@ bool gml_commands_submit(gml_commands *commands, gml_error *error) {
     return gml_vk_check(result, "submit work", error);
 }
 
-bool gml_commands_wait(gml_commands *commands, gml_error *error) {
+bool gml_commands_sleep_on(gml_commands *commands, gml_error *error) {
     if (!commands->pending)
         return true;
     commands->pending = false;
@@ -148,13 +148,13 @@ bool gml_commands_wait(gml_commands *commands, gml_error *error) {
     return gml_vk_check(result, "finish the work", error);
 }
 
-bool gml_commands_poll(gml_commands *commands, gml_error *error) {
+/* Any other kind of device shares its cores or its power with the polling thread. */
+bool gml_commands_wait(gml_commands *commands, gml_error *error) {
     const double end_ns = gml_os_now_ns() + POLLING_NS;
-    bool needs_the_core = gml_gpu_device(commands->gpu)->type == GML_CPU;
-    while (commands->pending && !needs_the_core && gml_os_now_ns() < end_ns &&
-           vkGetFenceStatus(commands->gpu->device, commands->fence) == VK_NOT_READY) {
-    }
-    return gml_commands_wait(commands, error);
+    bool polls = commands->pending && gml_gpu_device(commands->gpu)->type == GML_DISCRETE;
+    while (polls && gml_os_now_ns() < end_ns)
+        polls = vkGetFenceStatus(commands->gpu->device, commands->fence) == VK_NOT_READY;
+    return gml_commands_sleep_on(commands, error);
 }
 
 bool gml_commands_run(gml_commands *commands, gml_error *error) {

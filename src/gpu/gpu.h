@@ -105,10 +105,11 @@ void gml_commands_chain(gml_commands *earlier, gml_commands *later);
 void gml_commands_end(gml_commands *commands);
 /* What was recorded may be submitted again after a wait. */
 bool gml_commands_submit(gml_commands *commands, gml_error *error);
-bool gml_commands_wait(gml_commands *commands, gml_error *error); /* true at once if nothing is pending */
-bool gml_commands_run(gml_commands *commands, gml_error *error);  /* both */
-/* A wait that first keeps the thread busy for a while, since waking up takes long and varies. */
-bool gml_commands_poll(gml_commands *commands, gml_error *error);
+/* These two are true at once if nothing is pending. The first polls for a while, since waking up takes long and varies.
+ */
+bool gml_commands_wait(gml_commands *commands, gml_error *error);
+bool gml_commands_sleep_on(gml_commands *commands, gml_error *error);
+bool gml_commands_run(gml_commands *commands, gml_error *error); /* submits and waits */
 /* Timer ticks between two stamps, after the wait. */
 uint64_t gml_commands_ticks(const gml_commands *commands, uint32_t from, uint32_t to);
 

@@ -15,7 +15,7 @@ struct gml_keeper {
 static void drain(gml_keeper *keeper) {
     gml_error ignored;
     for (size_t i = 0; i < GML_COUNT(keeper->commands); i++)
-        gml_commands_wait(keeper->commands[i], &ignored);
+        gml_commands_sleep_on(keeper->commands[i], &ignored);
 }
 
 /* A failure ends the thread quietly: the measuring thread meets it too, or the canary shows the fallen clock. */
@@ -36,8 +36,8 @@ static void keep_busy(void *context) {
         gml_monitor_unlock(keeper->monitor);
         gml_commands *commands = keeper->commands[(loading ? 2 : 0) + turn % 2];
         gml_commands *previous = keeper->commands[(loading ? 2 : 0) + 1 - turn % 2];
-        working = gml_commands_wait(commands, &ignored) && gml_commands_submit(commands, &ignored) &&
-                  gml_commands_wait(previous, &ignored);
+        working = gml_commands_sleep_on(commands, &ignored) && gml_commands_submit(commands, &ignored) &&
+                  gml_commands_sleep_on(previous, &ignored);
         gml_monitor_lock(keeper->monitor);
     }
     drain(keeper);

@@ -167,7 +167,7 @@ static bool run_on_host(const gml_trial *trial, size_t index) {
 static bool start_segment(const gml_schedule *schedule, const segment *part) {
     gml_trial *trial = schedule->trial;
     for (size_t i = 0; i < part->host_wait_count; i++)
-        if (!gml_commands_poll(part->host_waits[i], trial->error))
+        if (!gml_commands_wait(part->host_waits[i], trial->error))
             return false;
     if (!part->commands)
         return run_on_host(trial, part->steps.first);
@@ -182,7 +182,7 @@ bool gml_schedule_run(gml_schedule *schedule, double *ns) {
         ok = start_segment(schedule, &schedule->segments[i]);
     for (size_t i = 0; i < schedule->count; i++)
         if (schedule->segments[i].commands)
-            ok &= gml_commands_poll(schedule->segments[i].commands, schedule->trial->error);
+            ok &= gml_commands_wait(schedule->segments[i].commands, schedule->trial->error);
     double wall_ns = gml_os_now_ns() - start;
     *ns = ok && schedule->stamped ? gml_engine_stamped_ns(schedule->trial->engine, schedule->segments[0].commands, 0)
                                   : GML_MAX(wall_ns, gml_os_clock_step_ns());

@@ -49,7 +49,7 @@ static bool runs_on_device(const gml_trial *trial) { return trial->result->execu
 /* A first run's time is only an estimate, so it need not wait for the end of the opening load. */
 gml_keeper *gml_trial_keeper_to_pause(const gml_trial *trial) {
     bool shares_the_device = trial->first_run && gml_os_now_ns() < trial->engine->load_end_ns;
-    return runs_on_device(trial) && !shares_the_device ? trial->engine->keeper : NULL;
+    return shares_the_device ? NULL : trial->engine->keeper;
 }
 
 static void record_preparation(const gml_trial *trial, gml_commands *commands, bool poison) {
