@@ -17,6 +17,8 @@ void gml_os_sleep(double ns);
 gml_label gml_os_name(void);
 gml_label gml_os_cpu_name(void);
 unsigned gml_os_cpu_threads(void);
+/* Moves this thread to the `nth` of the cores that it may use, without tying it there. macOS has no way to. */
+void gml_os_move_to_core(unsigned nth);
 
 /* Uninitialised; NULL when memory is short. Release with free(). */
 void *gml_os_allocate_large(size_t bytes);

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE // NOLINT(*-reserved-identifier,cert-dcl*): for sched_setaffinity
 #include "base/os.h"
 
 #include "base/numbers.h"
@@ -7,6 +8,7 @@
 #include <iconv.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +80,24 @@ gml_label gml_os_cpu_name(void) {
 }
 
 unsigned gml_os_cpu_threads(void) { return (unsigned)sysconf(_SC_NPROCESSORS_ONLN); }
+
+void gml_os_move_to_core(unsigned nth) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    nth %= (unsigned)CPU_COUNT(&allowed);
+    for (size_t core = 0; !CPU_COUNT(&one); core++)
+        if (CPU_ISSET(core, &allowed) && nth-- == 0)
+            CPU_SET(core, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+#else
+    (void)nth;
+#endif
+}
 
 void *gml_os_allocate_large(size_t bytes) {
     const size_t huge_page = 2 * GML_MIB;

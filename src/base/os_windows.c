@@ -52,6 +52,8 @@ gml_label gml_os_cpu_name(void) {
 
 unsigned gml_os_cpu_threads(void) { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
 
+void gml_os_move_to_core(unsigned nth) { SetThreadIdealProcessor(GetCurrentThread(), nth % gml_os_cpu_threads()); }
+
 void *gml_os_allocate_large(size_t bytes) { return malloc(bytes ? bytes : 1); }
 
 gml_path_kind gml_os_path_kind(const char *path) {

@@ -171,7 +171,7 @@ gml_step_id gml_transfer(gml_case *c, const gml_transfer_desc *desc);
 gml_step_id gml_copy(gml_case *c, gml_slot from, gml_slot to);
 gml_step_id gml_fill(gml_case *c, gml_slot to, uint32_t word);
 gml_step_id gml_host(gml_case *c, const gml_host_desc *desc);
-/* An empty host step, so that a variant is timed by the same clock as peers that only the host can time. */
+/* An empty host step. As the first or the last step, it has the host's clock time the case. */
 void gml_use_host_clock(gml_case *c);
 /* From a host step: sets the threads of a later dispatch, and gives its push constants to change. */
 void *gml_resize(gml_case *c, gml_step_id step, uint64_t threads);

@@ -92,6 +92,7 @@ typedef struct gml_device {
 
     uint32_t timestamp_bits; /* of the measuring queue */
     double timestamp_period_ns;
+    bool has_common_clock; /* stamps can be compared between submissions, on all queues */
 
     uint32_t compute_units, cores, registers_per_unit, subgroups_per_unit, clock_mhz;
 } gml_device;

@@ -21,6 +21,7 @@ static void link_struct(void *head, void *link, VkStructureType type) {
     ((VkBaseOutStructure *)head)->pNext = link;
 }
 
+#define CALIBRATED_STAMPS "VK_EXT_calibrated_timestamps"
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
 static void query_features(gml_adapter *adapter, extension_list offered) {
@@ -54,6 +55,7 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
         {"VK_EXT_host_query_reset", &chain->query_reset, TYPE(HOST_QUERY_RESET_FEATURES)},
         {"VK_NV_cooperative_matrix", &chain->matrices_nv, TYPE(COOPERATIVE_MATRIX_FEATURES_NV)},
         {"VK_KHR_cooperative_matrix", &chain->matrices, (VkStructureType)1000506000}, /* not in Debian 12's headers */
+        {.extension = CALIBRATED_STAMPS},
         {.extension = "VK_KHR_shader_non_semantic_info"},
         {.extension = "VK_KHR_portability_subset"},
     };
@@ -252,17 +254,22 @@ static gml_queue classify_family(VkQueueFlags flags) {
     return transfer_only ? GML_QUEUE_TRANSFER : GML_QUEUE_COUNT;
 }
 
-static void query_queues(gml_adapter *adapter) {
+static void query_queues(gml_adapter *adapter, extension_list offered) {
     VkQueueFamilyProperties families[32];
     uint32_t count = GML_COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     bool *has = adapter->facts.has_queue;
+    adapter->facts.has_common_clock = offers(offered, CALIBRATED_STAMPS);
     for (uint32_t i = 0; i < count; i++) {
         gml_queue kind = classify_family(families[i].queueFlags);
         if (kind == GML_QUEUE_COUNT || has[kind])
             continue;
         has[kind] = true;
-        adapter->families[kind] = (gml_queue_family){i, families[i].queueCount, families[i].timestampValidBits};
+        /* A transfer queue cannot reset its queries itself. */
+        bool has_stamps = kind != GML_QUEUE_TRANSFER || adapter->features.query_reset.hostQueryReset;
+        adapter->families[kind] =
+            (gml_queue_family){i, families[i].queueCount, has_stamps ? families[i].timestampValidBits : 0};
+        adapter->facts.has_common_clock &= adapter->families[kind].timestamp_bits > 0;
     }
     const gml_queue_family *compute = &adapter->families[GML_QUEUE_COMPUTE];
     const gml_queue_family *graphics = &adapter->families[GML_QUEUE_GRAPHICS];
@@ -290,7 +297,7 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
     note_limits(&adapter->facts, &properties);
     note_subgroups(adapter, &properties);
     query_memory(adapter, offered);
-    query_queues(adapter);
+    query_queues(adapter, offered);
     free(offered.items);
     return listed && adapter->facts.has_queue[GML_QUEUE_MAIN];
 }

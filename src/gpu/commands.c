@@ -148,10 +148,9 @@ bool gml_commands_sleep_on(gml_commands *commands, gml_error *error) {
     return gml_vk_check(result, "finish the work", error);
 }
 
-/* Any other kind of device shares its cores or its power with the polling thread. */
 bool gml_commands_wait(gml_commands *commands, gml_error *error) {
     const double end_ns = gml_os_now_ns() + POLLING_NS;
-    bool polls = commands->pending && gml_gpu_device(commands->gpu)->type == GML_DISCRETE;
+    bool polls = commands->pending && gml_gpu_is_polled(commands->gpu);
     while (polls && gml_os_now_ns() < end_ns)
         polls = vkGetFenceStatus(commands->gpu->device, commands->fence) == VK_NOT_READY;
     return gml_commands_sleep_on(commands, error);
@@ -161,7 +160,16 @@ bool gml_commands_run(gml_commands *commands, gml_error *error) {
     return gml_commands_submit(commands, error) && gml_commands_wait(commands, error);
 }
 
+static uint64_t valid_bits(const gml_commands *commands) {
+    return UINT64_MAX >> (64 - commands->gpu->families[commands->queue].timestamp_bits);
+}
+
 uint64_t gml_commands_ticks(const gml_commands *commands, uint32_t from, uint32_t to) {
-    uint32_t bits = commands->gpu->families[commands->queue].timestamp_bits;
-    return (commands->stamps[to] - commands->stamps[from]) & (UINT64_MAX >> (64 - bits));
+    return (commands->stamps[to] - commands->stamps[from]) & valid_bits(commands);
+}
+
+int64_t gml_commands_ticks_since(const gml_commands *origin, const gml_commands *commands, uint32_t stamp) {
+    uint64_t mask = valid_bits(origin) & valid_bits(commands);
+    uint64_t later = (commands->stamps[stamp] - origin->stamps[0]) & mask;
+    return later <= mask / 2 ? (int64_t)later : -(int64_t)(mask - later) - 1;
 }

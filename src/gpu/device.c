@@ -94,11 +94,10 @@ const gml_device *gml_gpu_device(const gml_gpu *gpu) { return &gpu->adapter->fac
 
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu) { return gpu->main_queue; }
 
-/* A transfer queue cannot reset queries itself. */
-bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) {
-    return gpu->families[queue].timestamp_bits > 0 &&
-           (queue != GML_QUEUE_TRANSFER || gpu->adapter->features.query_reset.hostQueryReset);
-}
+bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) { return gpu->families[queue].timestamp_bits > 0; }
+
+/* Any other kind of device shares its cores or its power with the polling thread. */
+bool gml_gpu_is_polled(const gml_gpu *gpu) { return gpu->adapter->facts.type == GML_DISCRETE; }
 
 static bool read_flag(const gml_gpu *gpu, const bool *flag) {
     gml_monitor_lock(gpu->lock);

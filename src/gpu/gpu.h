@@ -31,6 +31,8 @@ void gml_gpu_destroy(gml_gpu *gpu);
 const gml_device *gml_gpu_device(const gml_gpu *gpu);
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
 bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue);
+/* Whether gml_commands_wait polls. */
+bool gml_gpu_is_polled(const gml_gpu *gpu);
 /* After a lost device or an endless wait, nothing more can run. */
 bool gml_gpu_is_lost(const gml_gpu *gpu);
 /* After an endless wait, destroying it would never return either. */
@@ -112,6 +114,8 @@ bool gml_commands_sleep_on(gml_commands *commands, gml_error *error);
 bool gml_commands_run(gml_commands *commands, gml_error *error); /* submits and waits */
 /* Timer ticks between two stamps, after the wait. */
 uint64_t gml_commands_ticks(const gml_commands *commands, uint32_t from, uint32_t to);
+/* From the first stamp of `origin` to one of `commands`, on a device with a common clock. It may be negative. */
+int64_t gml_commands_ticks_since(const gml_commands *origin, const gml_commands *commands, uint32_t stamp);
 
 void gml_record_launch(gml_commands *commands, const gml_launch *launch);
 void gml_record_copy(gml_commands *commands, gml_view from, gml_view to); /* from.bytes */

@@ -23,8 +23,7 @@ static bool fits_the_limit(gml_trial *trial, double ns) {
 }
 
 static bool run_step(gml_trial *trial, size_t index, double *ns) {
-    bool stamped = gml_engine_can_stamp(trial->engine, &trial->c->steps[index]);
-    gml_schedule *schedule = gml_schedule_create(trial, (gml_step_range){index, index + 1}, stamped);
+    gml_schedule *schedule = gml_schedule_create(trial, (gml_step_range){index, index + 1});
     return gml_trial_carries_on(trial) && schedule && gml_schedule_run(schedule, ns);
 }
 
@@ -82,7 +81,7 @@ static bool run_with_care(gml_trial *trial, size_t index, double *ns) {
     return ok;
 }
 
-/* Where a barrier stands anyway, a long case is cut into several submissions, which only the host's clock spans. */
+/* Where a barrier stands anyway, a long case is cut into several submissions. */
 static bool run_step_by_step(gml_trial *trial, double *total_ns) {
     double unbroken_ns = 0;
     double submission_ns = 0;
@@ -99,9 +98,9 @@ static bool run_step_by_step(gml_trial *trial, double *total_ns) {
         if (!fits_the_limit(trial, unbroken_ns))
             return false;
         trial->starts_submission[i] = follows_a_barrier && submission_ns + ns > GML_SUBMISSION_NS;
-        trial->result->host_timer |= trial->starts_submission[i];
         submission_ns = (trial->starts_submission[i] ? 0 : submission_ns) + ns;
     }
+    trial->result->host_timer = !gml_trial_can_stamp(trial, gml_all_steps(trial));
     return true;
 }
 

@@ -2,9 +2,8 @@
 #include "base/os.h"
 #include "measure/trial.h"
 
-double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp) {
-    uint64_t ticks = gml_commands_ticks(commands, stamp, stamp + 1);
-    uint64_t *step = &engine->tick_step[gml_commands_queue(commands)];
+double gml_engine_ticks_ns(gml_engine *engine, gml_queue queue, uint64_t ticks) {
+    uint64_t *step = &engine->tick_step[queue];
     for (uint64_t other = ticks; other;) {
         uint64_t remainder = *step % other;
         *step = other;
@@ -14,15 +13,25 @@ double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, u
     return (double)GML_MAX(ticks, GML_MAX(*step, 1)) * engine->device->timestamp_period_ns;
 }
 
+double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp) {
+    return gml_engine_ticks_ns(engine, gml_commands_queue(commands), gml_commands_ticks(commands, stamp, stamp + 1));
+}
+
 double gml_trial_timer_step(const gml_trial *trial) {
     const gml_engine *engine = trial->engine;
     uint64_t ticks = GML_MAX(engine->tick_step[trial->c->steps[0].order.queue], 1);
     return trial->result->host_timer ? gml_os_clock_step_ns() : (double)ticks * engine->device->timestamp_period_ns;
 }
 
-bool gml_engine_can_stamp(const gml_engine *engine, const gml_step *step) {
-    return engine->trusts_stamps && step->kind != GML_STEP_HOST &&
-           gml_gpu_queue_has_stamps(engine->desc.gpu, step->order.queue);
+bool gml_trial_can_stamp(const gml_trial *trial, gml_step_range range) {
+    const gml_engine *engine = trial->engine;
+    const gml_step *steps = trial->c->steps;
+    if (!engine->trusts_stamps || range.first == range.end || steps[range.first].kind == GML_STEP_HOST ||
+        steps[range.end - 1].kind == GML_STEP_HOST)
+        return false;
+    return gml_trial_is_one_submission(trial, range)
+               ? gml_gpu_queue_has_stamps(engine->desc.gpu, steps[range.first].order.queue)
+               : engine->device->has_common_clock;
 }
 
 void gml_engine_record_stamped_spin(const gml_engine *engine, gml_commands *commands, gml_spin spin) {

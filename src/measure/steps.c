@@ -49,13 +49,6 @@ void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_
         gml_record_label(commands, NULL);
 }
 
-void gml_trial_record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
-    gml_record_stamp(commands);
-    gml_trial_record_steps(trial, commands, steps);
-    gml_record_stamp(commands);
-    gml_record_barrier(commands, GML_SCOPE_ALL);
-}
-
 /* One host step, or one submission. */
 typedef struct segment {
     gml_step_range steps;
@@ -76,10 +69,22 @@ static bool share_a_queue(const gml_step *a, const gml_step *b) {
     return a->kind != GML_STEP_HOST && b->kind != GML_STEP_HOST && a->order.queue == b->order.queue;
 }
 
+static bool is_cut_before(const gml_trial *trial, size_t index) {
+    return !share_a_queue(&trial->c->steps[index - 1], &trial->c->steps[index]) ||
+           (trial->starts_submission && trial->starts_submission[index]);
+}
+
+bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps) {
+    for (size_t i = steps.first + 1; i < steps.end; i++)
+        if (is_cut_before(trial, i))
+            return false;
+    return trial->c->steps[steps.first].kind != GML_STEP_HOST;
+}
+
 /* A submission waits only at its start and signals only at its end, so it is cut wherever another queue is tied in. */
 static bool starts_segment(const gml_trial *trial, gml_step_range range, size_t index) {
     const gml_step *steps = trial->c->steps;
-    if (index == range.first || trial->starts_submission[index] || !share_a_queue(&steps[index - 1], &steps[index]))
+    if (index == range.first || is_cut_before(trial, index))
         return true;
     for (size_t other = range.first; other < range.end; other++)
         if (!share_a_queue(&steps[other], &steps[index]) &&
@@ -98,7 +103,11 @@ static bool record_segment(const gml_schedule *schedule, const segment *part) {
             return false;
     }
     gml_commands_begin(part->commands, schedule->stamped ? 2 : 0);
-    (schedule->stamped ? gml_trial_record_stamped_steps : gml_trial_record_steps)(trial, part->commands, part->steps);
+    if (schedule->stamped)
+        gml_record_stamp(part->commands);
+    gml_trial_record_steps(trial, part->commands, part->steps);
+    if (schedule->stamped)
+        gml_record_stamp(part->commands);
     gml_commands_end(part->commands);
     return true;
 }
@@ -117,10 +126,10 @@ static void tie_to_earlier(gml_schedule *schedule, segment *part) {
     }
 }
 
-gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps, bool stamped) {
+gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps) {
     gml_case *c = trial->c;
     gml_schedule *schedule = gml_arena_allocate(&c->arena, 1, sizeof *schedule);
-    *schedule = (gml_schedule){trial, .stamped = stamped};
+    *schedule = (gml_schedule){trial, .stamped = gml_trial_can_stamp(trial, steps)};
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &c->steps[i];
         if (starts_segment(trial, steps, i))
@@ -175,6 +184,18 @@ static bool start_segment(const gml_schedule *schedule, const segment *part) {
            gml_commands_submit(part->commands, trial->error);
 }
 
+static double stamped_span_ns(const gml_schedule *schedule) {
+    const gml_commands *origin = schedule->segments[0].commands;
+    int64_t start = 0;
+    int64_t end = 0;
+    for (const segment *part = schedule->segments; part < schedule->segments + schedule->count; part++)
+        if (part->commands) {
+            start = GML_MIN(start, gml_commands_ticks_since(origin, part->commands, 0));
+            end = GML_MAX(end, gml_commands_ticks_since(origin, part->commands, 1));
+        }
+    return gml_engine_ticks_ns(schedule->trial->engine, gml_commands_queue(origin), (uint64_t)(end - start));
+}
+
 bool gml_schedule_run(gml_schedule *schedule, double *ns) {
     bool ok = true;
     double start = gml_os_now_ns();
@@ -184,7 +205,7 @@ bool gml_schedule_run(gml_schedule *schedule, double *ns) {
         if (schedule->segments[i].commands)
             ok &= gml_commands_wait(schedule->segments[i].commands, schedule->trial->error);
     double wall_ns = gml_os_now_ns() - start;
-    *ns = ok && schedule->stamped ? gml_engine_stamped_ns(schedule->trial->engine, schedule->segments[0].commands, 0)
-                                  : GML_MAX(wall_ns, gml_os_clock_step_ns());
-    return ok;
+    *ns = ok && schedule->stamped ? stamped_span_ns(schedule) : GML_MAX(wall_ns, gml_os_clock_step_ns());
+    bool agrees = schedule->count == 1 || *ns < 1.05 * wall_ns + GML_MS;
+    return ok && (agrees || GML_FAIL(schedule->trial->error, "the timestamps of the device's queues disagree"));
 }

@@ -31,12 +31,10 @@ void gml_trial_summarise_case(const gml_trial *trial) {
     const gml_case *c = trial->c;
     gml_result *result = trial->result;
     bool has[GML_STEP_HOST + 1] = {false};
-    result->host_timer = !trial->engine->trusts_stamps;
-    for (size_t i = 0; i < c->step_count; i++) {
+    for (size_t i = 0; i < c->step_count; i++)
         has[c->steps[i].kind] = true;
-        result->host_timer |=
-            !gml_engine_can_stamp(trial->engine, &c->steps[i]) || c->steps[i].order.queue != c->steps[0].order.queue;
-    }
+    result->host_timer =
+        c->step_count ? !gml_trial_can_stamp(trial, gml_all_steps(trial)) : !trial->engine->trusts_stamps;
     if (!has[GML_STEP_DISPATCH] && c->step_count)
         result->executor = has[GML_STEP_TRANSFER] ? GML_BY_TRANSFER : GML_BY_CPU;
     result->check = check_of(c);

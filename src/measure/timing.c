@@ -64,6 +64,13 @@ bool gml_trial_prepare_apart(gml_trial *trial, bool poison) {
     return gml_commands_run(trial->engine->commands, trial->error);
 }
 
+static void record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps) {
+    gml_record_stamp(commands);
+    gml_trial_record_steps(trial, commands, steps);
+    gml_record_stamp(commands);
+    gml_record_barrier(commands, GML_SCOPE_ALL);
+}
+
 static gml_commands *begin_stamped(gml_trial *trial, size_t stamps) {
     gml_commands *commands = gml_engine_commands(trial->engine, trial->c->steps[0].order.queue, 0, trial->error);
     if (commands)
@@ -97,7 +104,7 @@ static bool take_together(gml_batch *batch, gml_clocks *around) {
         record_clock_reading(engine, commands);
     for (size_t i = 0; i < runs; i++) {
         record_preparation(trial, commands, i + 1 == runs);
-        gml_trial_record_stamped_steps(trial, commands, (gml_step_range){0, trial->c->step_count});
+        record_stamped_steps(trial, commands, gml_all_steps(trial));
     }
     if (around)
         record_clock_reading(engine, commands);
@@ -114,17 +121,18 @@ static bool take_together(gml_batch *batch, gml_clocks *around) {
 }
 
 /* A transfer queue has stamps, but cannot prepare a sample or read the clocks. */
-static bool is_one_submission(const gml_trial *trial) {
-    return !trial->result->host_timer && trial->c->steps[0].order.queue != GML_QUEUE_TRANSFER;
+static bool samples_share_a_submission(const gml_trial *trial) {
+    return !trial->result->host_timer && gml_trial_is_one_submission(trial, gml_all_steps(trial)) &&
+           trial->c->steps[0].order.queue != GML_QUEUE_TRANSFER;
 }
 
 static bool take_one_by_one(gml_batch *batch, gml_clocks *around) {
     gml_trial *trial = batch->trial;
     gml_keeper *keeper = gml_trial_keeper_to_pause(trial);
-    gml_schedule *schedule =
-        gml_schedule_create(trial, (gml_step_range){0, trial->c->step_count}, !trial->result->host_timer);
+    gml_schedule *schedule = gml_schedule_create(trial, gml_all_steps(trial));
     gml_keeper_pause(keeper);
-    bool ok = schedule && (!around || read_clocks(trial, &around[0]));
+    bool ok = schedule && (trial->first_run || gml_engine_move_to_quiet_core(trial->engine, trial->error)) &&
+              (!around || read_clocks(trial, &around[0]));
     if (ok && lead_in_runs(trial, around))
         ok = gml_trial_prepare_apart(trial, false) && gml_schedule_run(schedule, &batch->samples_ns[0]);
     for (size_t i = 0; ok && i < batch->count; i++)
@@ -137,7 +145,7 @@ static bool take_one_by_one(gml_batch *batch, gml_clocks *around) {
 static bool take(void *context, gml_clocks *around) {
     gml_batch *batch = context;
     double start = gml_os_now_ns();
-    bool ok = is_one_submission(batch->trial) ? take_together(batch, around) : take_one_by_one(batch, around);
+    bool ok = samples_share_a_submission(batch->trial) ? take_together(batch, around) : take_one_by_one(batch, around);
     batch->wall_ns = gml_os_now_ns() - start;
     return ok;
 }
@@ -173,9 +181,9 @@ bool gml_batch_take_guarded(gml_batch *batch) {
 
 static bool time_ranges_apart(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns) {
     gml_keeper_pause(trial->engine->keeper);
-    bool ok = gml_trial_prepare_apart(trial, false);
+    bool ok = gml_engine_move_to_quiet_core(trial->engine, trial->error) && gml_trial_prepare_apart(trial, false);
     for (size_t i = 0; ok && i < count; i++) {
-        gml_schedule *schedule = gml_schedule_create(trial, ranges[i], !trial->result->host_timer);
+        gml_schedule *schedule = gml_schedule_create(trial, ranges[i]);
         ok = schedule && gml_schedule_run(schedule, &ns[i]);
     }
     gml_keeper_resume(trial->engine->keeper);
@@ -183,14 +191,14 @@ static bool time_ranges_apart(gml_trial *trial, const gml_step_range *ranges, si
 }
 
 bool gml_trial_time_ranges(gml_trial *trial, const gml_step_range *ranges, size_t count, double *ns) {
-    if (!is_one_submission(trial) || 2 * count > GML_MAX_STAMPS)
+    if (!samples_share_a_submission(trial) || 2 * count > GML_MAX_STAMPS)
         return time_ranges_apart(trial, ranges, count, ns);
     gml_commands *commands = begin_stamped(trial, 2 * count);
     if (!commands)
         return false;
     record_preparation(trial, commands, false);
     for (size_t i = 0; i < count; i++)
-        gml_trial_record_stamped_steps(trial, commands, ranges[i]);
+        record_stamped_steps(trial, commands, ranges[i]);
     if (!run_alone(trial, commands))
         return false;
     for (uint32_t i = 0; i < count; i++)

@@ -30,6 +30,7 @@ struct gml_engine {
     gml_engine *twin;
     bool guards_bounds; /* it is another engine's twin */
     bool trusts_stamps;
+    unsigned quiet_core;                 /* 0 until it is chosen */
     uint64_t tick_step[GML_QUEUE_COUNT]; /* the greatest common divisor of all times so far */
     uint64_t *verified;                  /* keys of (expectation, digest) pairs that the CPU has passed */
     size_t verified_count;
@@ -52,7 +53,7 @@ typedef struct gml_trial {
     gml_error *error;
     gml_bound_resource *resources;
     gml_launch *launches;    /* by step */
-    bool *starts_submission; /* by step: where a long case is cut */
+    bool *starts_submission; /* by step, once set up: where a long case is cut */
     unsigned scope;          /* of the barriers between its steps */
     bool first_run;
 } gml_trial;
@@ -82,24 +83,31 @@ typedef struct gml_step_range {
     size_t first, end;
 } gml_step_range;
 
+static inline gml_step_range gml_all_steps(const gml_trial *trial) { return (gml_step_range){0, trial->c->step_count}; }
+
+bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps);
 bool gml_step_waits_for(const gml_step *step, gml_step_range others);
 /* Device steps of one queue, with the barriers that they need. */
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
-void gml_trial_record_stamped_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
 
-/* Any steps, cut into submissions and host calls. It lives in the case's arena, and only one exists at a time. The
-   host's clock times it, unless it is `stamped`, for which it must be one submission. */
+/* Any steps, cut into submissions and host calls. It lives in the case's arena, and only one exists at a time. Stamps
+   time it if they can, and else the host's clock. */
 typedef struct gml_schedule gml_schedule;
-gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps, bool stamped);
+gml_schedule *gml_schedule_create(gml_trial *trial, gml_step_range steps);
 bool gml_schedule_run(gml_schedule *schedule, double *ns);
 
 /* stamps.c */
 bool gml_engine_test_stamps(gml_engine *engine, gml_error *error);
-bool gml_engine_can_stamp(const gml_engine *engine, const gml_step *step);
+/* Whether the steps start and end on the device, and its stamps can span them. */
+bool gml_trial_can_stamp(const gml_trial *trial, gml_step_range range);
+double gml_engine_ticks_ns(gml_engine *engine, gml_queue queue, uint64_t ticks);
 void gml_engine_record_stamped_spin(const gml_engine *engine, gml_commands *commands, gml_spin spin);
 /* From a stamp to the next. */
 double gml_engine_stamped_ns(gml_engine *engine, const gml_commands *commands, uint32_t stamp);
 double gml_trial_timer_step(const gml_trial *trial);
+
+/* quiet_core.c: with the keeper paused. */
+bool gml_engine_move_to_quiet_core(gml_engine *engine, gml_error *error);
 
 /* timing.c */
 typedef struct gml_batch {

@@ -121,11 +121,12 @@ void gml_workload_draws(gml_case *c) {
     f.draws = gml_scratch(c, gml_array_bytes(templates));
     f.instances = gml_scratch(c, 4ULL * world.count);
     (how < FUSED ? append_staged : append_fused)(c, &f, how);
-    /* A readback can only be timed by the host, which also sees the last submission's latency. A host step at the
-       end puts the other pipelines on the same clock. */
-    if (GML_CHOICE(c, "clock", "device", "host"))
+    /* `common` is the best clock that can span a readback, so that all pipelines share it. */
+    enum { DEVICE, HOST, COMMON };
+    uint32_t clock = GML_CHOICE(c, "clock", "device", "host", "common");
+    if (clock == HOST || (clock == COMMON && !c->device->has_common_clock))
         gml_use_host_clock(c);
-    else if (how == READBACK)
+    else if (how == READBACK && !c->device->has_common_clock)
         gml_skip(c, "the device's clock cannot time a readback");
     gml_check_draws(c, &f.scene, f.draws, f.instances, how < FUSED);
     gml_work(c, &(gml_work_desc){.items = world.count, .ceiling = GML_CEILING_NONE});

@@ -74,9 +74,9 @@ void gml_workload_overlap(gml_case *c) {
     if (second.queue == GML_QUEUE_TRANSFER && !copies)
         gml_skip(c, "a transfer queue cannot run a kernel");
 
-    /* Only the host's clock can time two queues. This step puts the variants with one queue on the same clock. */
     gml_stage(c, "first job");
-    gml_use_host_clock(c);
+    if (!c->device->has_common_clock) /* then only the host can time two queues, and all variants share a clock */
+        gml_use_host_clock(c);
     uint64_t bytes = append_kernels(c, jobs[0], gml_seed(c, 1), (gml_order){0});
     gml_stage(c, "second job");
     bytes += (copies ? append_copy : append_kernels)(c, jobs[1], gml_seed(c, 0), second);
