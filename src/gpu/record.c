@@ -116,9 +116,13 @@ uint32_t gml_record_stamp(gml_commands *commands) {
 void gml_record_label(gml_commands *commands, const char *label) {
     if (!commands->recording || !vkCmdBeginDebugUtilsLabelEXT)
         return;
+    /* RenderDoc captures the submissions between these markers; other tools show them as plain text. */
+    VkDebugUtilsLabelEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
+                                 .pLabelName = label ? "capture-marker,begin_capture" : "capture-marker,end_capture"};
+    vkCmdInsertDebugUtilsLabelEXT(commands->handle, &info);
+    info.pLabelName = label;
     if (label)
-        vkCmdBeginDebugUtilsLabelEXT(
-            commands->handle, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = label});
+        vkCmdBeginDebugUtilsLabelEXT(commands->handle, &info);
     else
         vkCmdEndDebugUtilsLabelEXT(commands->handle);
 }
