@@ -17,7 +17,7 @@ run() {
         VK_LAYER_PATH=$stack/share/vulkan/explicit_layer.d MESA_SHADER_CACHE_DIR=$stack/shader-cache \
         build/current/gpu_memory_layout_experiments --device llvmpipe --quick --validation "$@" | sed -n 1p
 }
-run --experiment all
+run --experiment all --submission-limit 100000 # so that first runs are sliced, as on a GPU
 for manifest in examples/*/manifest.json; do
     run --manifest "$manifest"
 done

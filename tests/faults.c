@@ -83,6 +83,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL invalidate(VkDevice device, uint32_t count
 
 static bool lost;
 
+void lose_the_device(void) { lost = true; }
+
 static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
     if (lost)
         return VK_ERROR_DEVICE_LOST;
@@ -121,8 +123,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL read_stamps(VkDevice device, VkQueryPool p
     }
     return result;
 }
-
-#define WRAP(function, kept, wrapper) (real.kept = (function), (function) = (wrapper))
 
 void install_driver_faults(gml_device *device) {
     gml_adapter *adapter = (gml_adapter *)((char *)device - offsetof(gml_adapter, facts));

@@ -11,5 +11,9 @@
 
 #include "case/device.h"
 
+/* Keeps the function in the file's `real`. */
+#define WRAP(function, kept, wrapper) (real.kept = (function), (function) = (wrapper))
+
 bool sabotage_wanted(const char *fault);
+void lose_the_device(void);
 void install_driver_faults(gml_device *device);

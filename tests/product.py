@@ -29,9 +29,9 @@ def environment(lanes=8, sabotage="", **more):
     }
 
 
-def execute(*arguments, binary=None, lanes=8, sabotage="", cwd=None, **variables):
+def execute(*arguments, binary=None, lanes=8, sabotage="", cwd=None, device=LAVAPIPE, **variables):
     """`sabotage` lists faults of saboteur.c, with commas."""
-    command = [binary or (SABOTEUR if sabotage else PRODUCT), *LAVAPIPE, *map(str, arguments)]
+    command = [binary or (SABOTEUR if sabotage else PRODUCT), *device, *map(str, arguments)]
     env = environment(lanes, sabotage, **variables)
     return subprocess.run(command, capture_output=True, text=True, env=env, cwd=cwd, timeout=600, check=False)
 

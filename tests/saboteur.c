@@ -1,8 +1,9 @@
-/* The product, with the faults that GML_SABOTAGE lists, from these and those of faults.h:
+/* The product, with the faults that GML_SABOTAGE lists, from these and those of faults.h, disguises.h and slow_gpu.h:
      guaranteed_limits   the device has only the limits that Vulkan guarantees
      narrow_grid         and only 100 workgroups along x, so that small grids are folded
      no_features         and none of the optional features
      no_timestamps       and no timer
+     false_subgroup_size it reports subgroups of 32, whatever they are, and cannot pin them
      drop_work           dispatches, copies and host steps never run, and neither does a fill that is all of a case
      first_run_only      they run only the first time
      flip_bit            the top bit of the last output's last element is flipped before each check
@@ -10,7 +11,9 @@
      false_plateau       times come from a simulated clock that rests at half speed, then recovers
      erratic_clock       or from one that keeps changing */
 #include "cli/cli.h"
+#include "disguises.h"
 #include "faults.h"
+#include "slow_gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +28,12 @@ int dlclose(void *library) {
 
 static void weaken_device(gml_device *device) {
     install_driver_faults(device);
+    if (sabotage_wanted("slow_gpu"))
+        install_slow_gpu();
+    if (sabotage_wanted("false_subgroup_size")) {
+        device->subgroup_size = 32;
+        device->has[GML_FEATURE_FIXED_SUBGROUPS] = false;
+    }
     if (sabotage_wanted("no_features"))
         memset(device->has, 0, sizeof device->has);
     if (sabotage_wanted("no_timestamps"))
@@ -46,6 +55,8 @@ static void weaken_device(gml_device *device) {
 }
 
 static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) {
+    if (step->kind == GML_STEP_DISPATCH)
+        slow_down_next_dispatch();
     bool only_clears = step->kind == GML_STEP_TRANSFER && !step->transfer.from.id && c->step_count > 1;
     return !only_clears && (sabotage_wanted("drop_work") || (sabotage_wanted("first_run_only") && !first_run));
 }
@@ -91,6 +102,7 @@ static double simulated_time(gml_timed what, double measured_ns) {
 
 int main(int argc, char **argv) {
     bool simulated = sabotage_wanted("false_plateau") || sabotage_wanted("erratic_clock");
-    return (int)gml_main(argc, argv,
-                         (gml_seams){weaken_device, drops_step, before_verifying, simulated ? simulated_time : NULL});
+    return (int)gml_main(
+        argc, argv,
+        (gml_seams){install_disguises, weaken_device, drops_step, before_verifying, simulated ? simulated_time : NULL});
 }

@@ -52,7 +52,14 @@ def test_outputs_larger_than_a_staging_chunk_are_verified_to_their_end():
 
 
 def test_a_wide_grid_is_folded():
-    run = measure("--experiment", "03,06,11,14,16", "--quick", sabotage="guaranteed_limits,narrow_grid")
+    run = measure(
+        "--experiment",
+        "03,06,11,14,16",
+        "--quick",
+        "--submission-limit",
+        100000,
+        sabotage="guaranteed_limits,narrow_grid",
+    )
     assert all(case["status"] == "ok" for case in run["cases"])
     assert by_variant(run)["word_per_thread"]["dispatches"][0]["grid"] == [98, 20, 1]
 

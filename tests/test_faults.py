@@ -21,12 +21,13 @@ from product import (
 )
 
 SMALL = ("--experiment", "06", "--quick", "--size", "4K", "--axis", "FIELDS_USED=1", "--output", "-")
+AS_ON_A_GPU = ("--submission-limit", 100000)
 
 
 def runs_with_each_nth(fault, binary, every=1):
     """Until the run ends before the fault strikes."""
     for nth in itertools.count(1, every):
-        done = execute(*SMALL, sabotage=fault, binary=binary, GML_NTH=str(nth))
+        done = execute(*SMALL, *AS_ON_A_GPU, sabotage=fault, binary=binary, GML_NTH=str(nth))
         if f"sabotage: {fault}" not in done.stderr:
             assert (done.returncode, nth > 5) == (0, True), done.stderr
             return
@@ -73,13 +74,13 @@ def test_the_finished_cases_outlive_the_device(fault, binary, reason):
     ("fault", "timer"), [("stamps_36_bits", "timestamp"), ("stamps_zero", "host"), ("stamps_wrong_unit", "host")]
 )
 def test_odd_timestamps(fault, timer):
-    for case in measure("--experiment", "03", "--quick", sabotage=fault)["cases"]:
+    for case in measure("--experiment", "03,44", "--quick", *AS_ON_A_GPU, sabotage=fault)["cases"]:
         assert case["timer"] == timer
         assert case["median_ns"] < 1e9 * case["elapsed_s"]  # an unmasked wrap would be centuries
 
 
 def test_non_coherent_memory():
-    run = measure("--experiment", "06,11,28,44,46", "--quick", sabotage="non_coherent")
+    run = measure("--experiment", "06,11,28,44,46", "--quick", *AS_ON_A_GPU, sabotage="non_coherent")
     assert {case["status"] for case in run["cases"]} == {"ok"}
 
 

@@ -29,8 +29,8 @@ def passing_cases(experiment, *arguments, may_skip="", **options):
 
 
 @every_experiment
-def test_subgroups_of_8_under_validation(experiment):
-    passing_cases(experiment, "--validation", lanes=8)
+def test_subgroups_of_8_in_slices_under_validation(experiment):
+    passing_cases(experiment, "--validation", "--submission-limit", 100000, lanes=8)
 
 
 @every_experiment

@@ -174,9 +174,9 @@ void gml_os_announce_use(const char *name) {
     gml_arena arena = {0};
     const char *folder = getenv("TMPDIR");
     const char *path = gml_arena_format(&arena, "%s/%s.lock", folder ? folder : "/tmp", name);
-    announcement = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK); /* another user's file refuses O_CREAT */
-    if (announcement < 0)
-        announcement = open(path, O_RDONLY | O_CREAT | O_EXCL, 0644);
+    announcement = open(path, O_RDONLY | O_CREAT | O_EXCL, 0644);
+    if (announcement < 0) /* apart, since another user's file refuses O_CREAT */
+        announcement = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     if (announcement >= 0)
         fcntl(announcement, F_SETLK, &(struct flock){.l_type = F_RDLCK});
     gml_arena_free(&arena);

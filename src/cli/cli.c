@@ -78,7 +78,7 @@ static bool find_device(program *p, size_t *index) {
 }
 
 static gml_exit print_devices(program *p) {
-    p->vulkan = gml_vulkan_create(false, false, &p->error);
+    p->vulkan = gml_vulkan_create(&(gml_vulkan_desc){0}, &p->error);
     if (!p->vulkan)
         return fail(p, GML_EXIT_NO_DEVICE);
     size_t best = default_device(p->vulkan);
@@ -148,7 +148,8 @@ static gml_exit run_experiments(program *p) {
         return fail(p, GML_EXIT_FAILED);
     gml_os_catch_interrupts();
     size_t index = 0;
-    p->vulkan = gml_vulkan_create(p->options.validation, p->options.profile, &p->error);
+    p->vulkan = gml_vulkan_create(
+        &(gml_vulkan_desc){p->options.validation, p->options.profile, p->seams.disguise_driver}, &p->error);
     if (!p->vulkan || !find_device(p, &index))
         return fail(p, GML_EXIT_NO_DEVICE);
     gml_device *device = gml_vulkan_device(p->vulkan, index);

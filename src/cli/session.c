@@ -67,6 +67,7 @@ static void use_the_wait(session *s) {
         waiting = !is_due(s, i) || gml_engine_rehearse(s->engine, c);
         gml_case_destroy(c);
     }
+    gml_engine_end_rehearsals(s->engine);
 }
 
 static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }

@@ -9,8 +9,13 @@
 typedef struct gml_vulkan gml_vulkan;
 typedef struct gml_gpu gml_gpu;
 
+typedef struct gml_vulkan_desc {
+    bool validation, labels;
+    void (*after_loading)(void); /* for tests: after the global functions, and again after the instance's */
+} gml_vulkan_desc;
+
 /* Fails unless there is at least one device with Vulkan 1.1 and a compute queue. */
-gml_vulkan *gml_vulkan_create(bool validation, bool labels, gml_error *error);
+gml_vulkan *gml_vulkan_create(const gml_vulkan_desc *desc, gml_error *error);
 void gml_vulkan_destroy(gml_vulkan *vulkan);
 size_t gml_vulkan_device_count(const gml_vulkan *vulkan);
 /* Lowering its limits or features before gml_gpu_create makes a weaker device. */

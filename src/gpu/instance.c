@@ -51,9 +51,11 @@ static bool has_instance_extension(const char *name) {
     return count > 0;
 }
 
-static bool create_instance(gml_vulkan *vulkan, bool validation, bool labels, gml_error *error) {
+static bool create_instance(gml_vulkan *vulkan, const gml_vulkan_desc *desc, gml_error *error) {
     if (volkInitialize() != VK_SUCCESS || volkGetInstanceVersion() < VK_API_VERSION_1_1)
         return GML_FAIL(error, "no Vulkan 1.1 loader was found. " DRIVER_ADVICE);
+    if (desc->after_loading)
+        desc->after_loading();
     const char *extensions[3];
     const char *layer = "VK_LAYER_KHRONOS_validation";
     const VkValidationFeatureEnableEXT synchronisation = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
@@ -68,9 +70,9 @@ static bool create_instance(gml_vulkan *vulkan, bool validation, bool labels, gm
         extensions[info.enabledExtensionCount++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
     }
-    if (validation || (labels && has_instance_extension(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)))
+    if (desc->validation || (desc->labels && has_instance_extension(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)))
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    if (validation) {
+    if (desc->validation) {
         extensions[info.enabledExtensionCount++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
         info.enabledLayerCount = 1;
         info.pNext = &checks;
@@ -84,12 +86,14 @@ static bool create_instance(gml_vulkan *vulkan, bool validation, bool labels, gm
     if (!gml_vk_check(result, "start Vulkan", error))
         return false;
     volkLoadInstance(vulkan->instance);
+    if (desc->after_loading)
+        desc->after_loading();
     const VkDebugUtilsMessengerCreateInfoEXT messenger = {VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
                                                           .messageSeverity =
                                                               VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
                                                           .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
                                                           .pfnUserCallback = note_message, .pUserData = vulkan};
-    return !validation ||
+    return !desc->validation ||
            gml_vk_check(vkCreateDebugUtilsMessengerEXT(vulkan->instance, &messenger, NULL, &vulkan->messenger),
                         "listen to the validation layers", error);
 }
@@ -105,10 +109,10 @@ static bool find_adapters(gml_vulkan *vulkan, gml_error *error) {
     return vulkan->adapter_count > 0 || GML_FAIL(error, "no Vulkan driver offers a 1.1 compute device. " DRIVER_ADVICE);
 }
 
-gml_vulkan *gml_vulkan_create(bool validation, bool labels, gml_error *error) {
+gml_vulkan *gml_vulkan_create(const gml_vulkan_desc *desc, gml_error *error) {
     gml_vulkan *vulkan = gml_allocate(1, sizeof *vulkan);
     vulkan->lock = gml_monitor_create();
-    if (create_instance(vulkan, validation, labels, error) && find_adapters(vulkan, error))
+    if (create_instance(vulkan, desc, error) && find_adapters(vulkan, error))
         return vulkan;
     gml_vulkan_destroy(vulkan);
     return NULL;

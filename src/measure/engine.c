@@ -146,6 +146,11 @@ bool gml_engine_rehearse(gml_engine *engine, gml_case *c) {
     return true;
 }
 
+void gml_engine_end_rehearsals(gml_engine *engine) {
+    gml_pool_destroy(&engine->pool);
+    engine->pool = (gml_pool){.gpu = engine->desc.gpu};
+}
+
 void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result) {
     gml_engine_try(engine, c, engine->desc.sampling, engine->desc.seams, result);
     if (result->status == GML_FAILED && strcmp(result->reason, GML_INTERRUPTED) == 0)

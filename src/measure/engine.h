@@ -10,6 +10,7 @@ typedef enum gml_timed { GML_TIMED_CANARY, GML_TIMED_EVICTION, GML_TIMED_SAMPLE 
 
 /* Where tests break things, to show that the engine notices. The product sets none of these. */
 typedef struct gml_seams {
+    void (*disguise_driver)(void);
     void (*weaken_device)(gml_device *device);
     bool (*drops_step)(const gml_case *c, const gml_step *step, bool first_run);
     void (*before_verifying)(gml_gpu *gpu, const gml_case *c, size_t output, gml_view view, bool first_run);
@@ -46,6 +47,9 @@ void gml_engine_foresee(gml_engine *engine, const gml_case *c);
    False, having done nothing, once the load is over. */
 bool gml_engine_rehearse(gml_engine *engine, gml_case *c);
 void gml_engine_rehearse_ceilings(gml_engine *engine);
+/* How far the rehearsals get varies, and where buffers lie moves some times by a few percent. This frees them all, so
+   that every run of the same cases allocates alike. */
+void gml_engine_end_rehearsals(gml_engine *engine);
 
 /* Measures the ceilings. It comes before the first case. */
 bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error *error);
