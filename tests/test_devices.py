@@ -31,7 +31,7 @@ def test_a_dispatch_past_the_limit_is_skipped_and_the_others_are_timed_whole(mor
     cases, groups = on_a_slow_gpu(1.5, *WORDS, "--submission-limit", 1000, more=more)
     slow, quick = cases["word_per_thread"], cases["copy"]
     assert (slow["status"], slow["median_ns"]) == ("skipped", None)
-    assert re.search(r"would take about (1\.5|3\.1).* s, which is past the limit of 1.000 s", slow["reason"])
+    assert re.search(r"would take about (1.536|3.087) s, which is past the limit of 1.000 s", slow["reason"])
     x, y, _ = quick["dispatches"][0]["grid"]
     assert quick["samples_ns"] == [x * y * 1.5e6]
     assert groups[0] == 16

@@ -85,11 +85,13 @@ typedef struct gml_step_range {
 
 static inline gml_step_range gml_all_steps(const gml_trial *trial) { return (gml_step_range){0, trial->c->step_count}; }
 
-bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps);
 bool gml_step_waits_for(const gml_step *step, gml_step_range others);
+bool gml_trial_drops(const gml_trial *trial, const gml_step *step); /* only in tests */
 /* Device steps of one queue, with the barriers that they need. */
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
 
+/* schedule.c */
+bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps);
 /* Any steps, cut into submissions and host calls. It lives in the case's arena, and only one exists at a time. Stamps
    time it if they can, and else the host's clock. */
 typedef struct gml_schedule gml_schedule;
