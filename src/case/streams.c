@@ -34,13 +34,13 @@ void gml_describe_copy(gml_case *c) {
 }
 
 typedef struct tiling {
-    uint32_t seed, count, tile_words;
+    uint32_t seed, count, tile_words, spacing;
 } tiling;
 
 static void sum_tiles(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const tiling shape = *(const tiling *)in->args;
     for (size_t i = 0; i < count; i++) {
-        uint32_t start = (uint32_t)(first + i) * shape.tile_words;
+        uint32_t start = (uint32_t)(first + i) * shape.spacing;
         uint32_t end = GML_MIN(shape.count, start + shape.tile_words);
         uint32_t sum = 0;
         for (uint32_t word = start; word < end; word++)
@@ -49,10 +49,10 @@ static void sum_tiles(const gml_ingredients *in, size_t first, size_t count, voi
     }
 }
 
-const gml_array *gml_tile_sums(gml_case *c, uint32_t seed, uint32_t count, uint32_t tile_words) {
-    const tiling shape = {seed, count, tile_words};
-    return gml_recipe(c,
-                      &(gml_array_desc){gml_ceil_div(count, tile_words), .make = sum_tiles, .args = GML_BYTES(shape)});
+const gml_array *gml_tile_sums(gml_case *c, uint32_t seed, uint32_t count, uint32_t tile_words, uint32_t tile_step) {
+    const tiling shape = {seed, count, tile_words, tile_words * tile_step};
+    return gml_recipe(
+        c, &(gml_array_desc){gml_ceil_div(count, shape.spacing), .make = sum_tiles, .args = GML_BYTES(shape)});
 }
 
 static void repeat_words(const gml_ingredients *in, size_t first, size_t count, void *out) {
@@ -75,7 +75,7 @@ void gml_describe_replay(gml_case *c, uint64_t window_bytes, uint32_t passes) {
     uint64_t window_tiles = gml_ceil_div(window_bytes, 4ULL * shape.tile_words);
     const uint32_t push[] = {shape.count, tiles, (uint32_t)GML_MIN(window_tiles, tiles), passes};
 
-    const gml_array *sums = gml_tile_sums(c, shape.seed, shape.count, shape.tile_words);
+    const gml_array *sums = gml_tile_sums(c, shape.seed, shape.count, shape.tile_words, 1);
     gml_slot in = gml_input(c, gml_random(c, shape.seed, shape.count, GML_RANDOM_BITS));
     /* The sums are stored tile by tile, whatever order the passes ran in. */
     gml_slot out = gml_output(c, gml_repeated(c, sums, (size_t)tiles * passes));

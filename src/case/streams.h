@@ -16,5 +16,5 @@ void gml_describe_multiply_add(gml_case *c);
 
 /* An array of `count` words: `words`, over and over. */
 const gml_array *gml_repeated(gml_case *c, const gml_array *words, size_t count);
-/* The sum of each tile of `count` random words, for any kernel that proves its reads that way. */
-const gml_array *gml_tile_sums(gml_case *c, uint32_t seed, uint32_t count, uint32_t tile_words);
+/* The sum of every `tile_step`th tile of `count` random words, for any kernel that proves its reads that way. */
+const gml_array *gml_tile_sums(gml_case *c, uint32_t seed, uint32_t count, uint32_t tile_words, uint32_t tile_step);

@@ -42,7 +42,7 @@ static void offload(gml_case *c, uint32_t n, bool multiply, route way, const gml
     gml_slot device[3];
     for (size_t i = 0; i < 3; i++)
         device[i] = gml_scratch(c, host[i].bytes);
-    /* By the host's clock each stage would need a submission of its own, and the stages would not add up. */
+    /* The stages are the device's, and would not add up to a time by the host's clock. */
     gml_stage(c, way == STAGED ? "upload" : NULL);
     gml_copy(c, host[0], device[0]);
     gml_copy(c, host[1], device[1]);

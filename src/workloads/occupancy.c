@@ -39,7 +39,7 @@ void gml_workload_occupancy(gml_case *c) {
     const uint32_t push[] = {vectors, shape.groups, 0};
 
     gml_slot in = gml_input(c, gml_random(c, gml_seed(c, 0), 4ULL * vectors, GML_RANDOM_BITS));
-    gml_slot sums = gml_output(c, gml_tile_sums(c, gml_seed(c, 0), 4 * vectors, 4 * VECTORS * workgroup));
+    gml_slot sums = gml_output(c, gml_tile_sums(c, gml_seed(c, 0), 4 * vectors, 4 * VECTORS * workgroup, 1));
     gml_slot counts = gml_scratch(c, 4ULL * (1 + shape.groups));
     gml_transfer(c, &(gml_transfer_desc){.to = gml_slice(counts, 0, 4), .order = order});
     gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, sums, counts},

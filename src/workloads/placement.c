@@ -17,23 +17,9 @@ typedef struct tiling {
     uint32_t seed, vectors, tile_step, tiles, passes; /* `tiles` counts those that are read */
 } tiling;
 
-static void sum_tiles(const gml_ingredients *in, size_t first, size_t count, void *out) {
-    const tiling t = *(const tiling *)in->args;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t start = (uint32_t)(first + i) * t.tile_step * TILE_VECTORS;
-        uint32_t end = GML_MIN(t.vectors, start + TILE_VECTORS);
-        uint32_t sum = 0;
-        for (uint32_t word = 4 * start; word < 4 * end; word++)
-            sum += gml_random_bits(t.seed, word);
-        ((uint32_t *)out)[i] = sum;
-    }
-}
-
 static gml_slot expected_sums(gml_case *c, tiling t) {
-    size_t count = (size_t)t.tiles * t.passes;
-    t.passes = 1;
-    const gml_array *once = gml_recipe(c, &(gml_array_desc){t.tiles, .make = sum_tiles, .args = GML_BYTES(t)});
-    return gml_output(c, gml_repeated(c, once, count));
+    const gml_array *once = gml_tile_sums(c, t.seed, 4 * t.vectors, 4 * TILE_VECTORS, t.tile_step);
+    return gml_output(c, gml_repeated(c, once, (size_t)t.tiles * t.passes));
 }
 
 /* `part` starts at tile `first` of those that are read. Returns the last pass. */
