@@ -40,6 +40,7 @@ def against(tmp_path, steady):
         ({"median_ns": 1040, "ci95_ns": [1000, 1041]}, "unclear", 0),
         ({"median_ns": 2000, "ci95_ns": None}, "unclear", 0),
         ({"median_ns": 2000, "ci95_ns": [1999, 2001], "flags": ["clock_unsteady"]}, "unclear", 0),
+        ({"median_ns": 2000, "ci95_ns": [1999, 2001], "executor": "cpu"}, "unclear", 0),
         ({"status": "failed", "reason": "wrong"}, "broken", 1),
         ({"status": "skipped", "reason": "too large"}, "broken", 1),
     ],

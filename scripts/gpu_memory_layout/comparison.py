@@ -71,7 +71,10 @@ def _judge(old: Case, new: Case, threshold: float, disturbed: bool) -> Change:
         return Change(_name(new), "unclear", *times, interval, "the device was shared with another run")
     if warnings := sorted(old.warnings | new.warnings):
         return Change(_name(new), "unclear", *times, interval, ", ".join(warnings))
-    return Change(_name(new), _verdict(times[2], *interval, threshold), *times, interval)
+    verdict = _verdict(times[2], *interval, threshold)
+    if verdict != "same" and new.raw.get("executor") == "cpu":
+        return Change(_name(new), "unclear", *times, interval, "nothing guards the host's speed")
+    return Change(_name(new), verdict, *times, interval)
 
 
 def _digests(case: Case) -> dict[str, tuple[str, bool]]:
