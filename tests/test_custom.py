@@ -33,7 +33,9 @@ def custom(tmp_path):
             "variants": listed,
             **entry,
         }
-        (tmp_path / "m.json").write_text(json.dumps({"experiments": [experiment]}))
+        (tmp_path / "m.json").write_text(
+            json.dumps({"experiments": [{k: v for k, v in experiment.items() if v is not None}]})
+        )
         arguments = ("--manifest", tmp_path / "m.json", "--quick", "--save-outputs", tmp_path / "out", *options)
         binary = PRODUCT if "--validation" in options else SANITIZED_SABOTEUR  # the layers themselves leak
         return measure(*arguments, status=status, binary=binary)["cases"]
@@ -191,6 +193,13 @@ def test_passes_repeat_swap_and_take_an_indirect_grid(custom):
     assert (custom.saved("z") == 8 * np.arange(100) + 4).all()
 
 
+def test_a_variants_repeat_and_offset_reach_the_experiments_passes(custom):
+    grid = {"name": "grid", "type": "u32", "count": 4, "init": [1, 2, 1, 1]}
+    entry = {"buffers": [X, {**Z, "init": 0}, grid], "passes": [{}], "variants": [{"repeat": 3, "indirect_offset": 4}]}
+    custom("if (i < 100) z[i] += 1;", threads=None, indirect="grid", **entry)
+    assert (custom.saved("z") == 3).all()
+
+
 def test_a_buffer_whose_length_is_read_is_bound_exactly(custom):
     (case,) = custom("if (i < z.length()) z[i] = x.length();")
     assert case["status"] == "ok"
@@ -227,6 +236,8 @@ def test_a_3d_image_and_a_shader_with_macros_of_its_own(custom):
             {"buffers": [X, {"name": "z", "format": "r32f", "extent": [9, 9], "output": True}]},
             "which is a buffer",
         ),
+        (COPY, {"buffers": [{**X, "init": "rand"}, Z]}, "init: 'rand' is not random, zero, index, permutation"),
+        (COPY, {"buffers": [{**X, "fields": [{"name": "a", "type": "u8"}] * 2}, Z]}, "the field 'a' is listed twice"),
         (COPY, {"threads": "m"}, "threads: in \"m\": unknown name 'm'"),
         (COPY, {"constants": {"3": 1}}, "no specialisation constant with the id 3"),
         (COPY, {"variants": [{"shader": "broken.spv"}]}, "broken.spv: the SPIR-V does not validate"),

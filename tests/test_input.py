@@ -155,6 +155,14 @@ def test_a_shader_in_another_encoding_runs_or_leaves_a_readable_run(folder):
 def test_a_message_that_is_cut_short_leaves_a_readable_run(folder):
     change(folder, threads="1" + "é" * 600)
     assert "expected an operator" in reason(folder)
+    change(folder, axes={"SCALE": [0.5], "word": ["é" * 70]})
+    assert ", word " + "é" * 47 + ", " in execute("--manifest", folder / "m.json", "--quick").stdout
+
+
+def test_a_version_line_in_an_include_or_before_a_long_comment(folder):
+    retype(folder / "scale.comp", "#version 450", '#include "version.glsl"')
+    (folder / "version.glsl").write_text("#version 450 /* of\nGLSL */\n")
+    assert_clean_result(folder)
 
 
 def test_a_value_in_other_case_does_not_silently_give_way_to_the_experiments(folder):

@@ -61,6 +61,11 @@ static const char *quotable(gml_arena *arena, const char *path) {
     return name;
 }
 
+static void state_line(expansion *job, const source_file *file, unsigned number) {
+    if (job->has_version) /* nothing may come before it */
+        gml_text_append(&job->text, "#line %u \"%s\"\n", number, file->name);
+}
+
 static bool expand(expansion *job, const source_file *file);
 
 static bool expand_include(expansion *job, const source_file *includer, unsigned line, const char *operand) {
@@ -84,7 +89,7 @@ static bool expand_include(expansion *job, const source_file *includer, unsigned
     for (const source_file *open = includer; open; open = open->includer)
         if (strcmp(open->path, file.path) == 0)
             return true;
-    gml_text_append(&job->text, "#line 1 \"%s\"\n", file.name);
+    state_line(job, &file, 1);
     return expand(job, &file);
 }
 
@@ -93,6 +98,7 @@ static bool expand(expansion *job, const source_file *file) {
     if (!line)
         return GML_FAIL(job->error, "cannot read the shader %s: %s", file->name, job->error->text);
     bool in_comment = false;
+    bool preamble_is_due = false;
     for (unsigned number = 1; *line; number++) {
         size_t length = strcspn(line, "\r\n");
         char *next = line + length + (line[length] != 0) + (strncmp(line + length, "\r\n", 2) == 0);
@@ -107,15 +113,17 @@ static bool expand(expansion *job, const source_file *file) {
             return false;
         }
 
-        if (directive(code, "version")) {
+        /* A #line inside a branch that is off is ignored, so each branch's end states it again. */
+        bool restate = operand || directive(code, "el") || directive(code, "endif");
+        preamble_is_due |= directive(code, "version") != NULL;
+        if (preamble_is_due && !in_comment) {
             gml_text_append(&job->text, "#extension GL_GOOGLE_cpp_style_line_directive : enable\n%s%s",
                             job->wants_device_macros ? job->desc->device_macros : "", job->desc->macros);
-            job->has_version = true;
+            job->has_version = restate = true;
+            preamble_is_due = false;
         }
-        /* A #line inside a branch that is off is ignored, so each branch's end states it again. */
-        bool restate = operand || directive(code, "version") || directive(code, "el") || directive(code, "endif");
         if (restate && !in_comment && !gml_ends_with(code, "\\"))
-            gml_text_append(&job->text, "#line %u \"%s\"\n", number + 1, file->name);
+            state_line(job, file, number + 1);
         if (job->text.length > (size_t)GML_MAX_TEXT_FILE_MIB << 20)
             return GML_FAIL(job->error, "%s expands past the limit of %d MiB", file->name, GML_MAX_TEXT_FILE_MIB);
         line = next;
@@ -131,8 +139,8 @@ const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml
     bool ok = expand(&job, &file) &&
               (job.has_version || GML_FAIL(error, "%s:1: the shader needs a #version line", file.name));
     if (ok && desc->foreign && strstr(job.text.data, "#define GML_COMMON_GLSL")) {
-        job.wants_device_macros = true;
-        job.text.length = job.includes = 0;
+        job = (expansion){arena, desc, job.text, .wants_device_macros = true, .error = error};
+        job.text.length = 0;
         ok = expand(&job, &file);
     }
     const char *source = ok ? gml_arena_format(arena, "%s", job.text.data) : NULL;

@@ -94,6 +94,9 @@ static const generator *choose_generator(gml_user_case *user, generator head, co
             gml_user_reject(user, "init: %s cannot hold a permutation of %llu", gml_type_name(head.type).text,
                             (unsigned long long)head.scalars);
     } else if (!is_word(init, "random")) {
+        const char *word = is_word(init, "zero") ? NULL : cJSON_GetStringValue(init);
+        if (word && gml_is_identifier(word) && !gml_point_find(&user->scope, word))
+            gml_user_reject(user, "init: '%s' is not random, zero, index, permutation or an axis", word);
         head.source = LIST;
         return with_values(user, head, is_word(init, "zero") ? &(cJSON){.type = cJSON_Number} : init, false);
     }

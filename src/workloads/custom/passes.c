@@ -168,7 +168,9 @@ static void read_sides(gml_user_case *user, const cJSON *value, uint64_t sides[3
 
 static void choose_grid(gml_user_case *user, const cJSON *pass, gml_dispatch_desc *dispatch) {
     const cJSON *const owners[] = {pass, user->scope.variant, user->scope.entry};
+    const cJSON *given_offset = NULL;
     for (size_t i = 0; i < GML_COUNT(owners); i++) {
+        given_offset = given_offset ? given_offset : gml_json(owners[i], "indirect_offset");
         const cJSON *threads = gml_json(owners[i], "threads");
         const cJSON *groups = gml_json(owners[i], "groups");
         const char *indirect = gml_json_text(owners[i], "indirect");
@@ -178,8 +180,7 @@ static void choose_grid(gml_user_case *user, const cJSON *pass, gml_dispatch_des
             read_sides(user, threads ? threads : groups, threads ? dispatch->threads : dispatch->groups);
         if (indirect) {
             gml_slot whole = gml_user_one_buffer(user, indirect);
-            uint64_t offset =
-                gml_user_whole(user, gml_json(owners[i], "indirect_offset"), "indirect_offset", 0, 0, UINT32_MAX);
+            uint64_t offset = gml_user_whole(user, given_offset, "indirect_offset", 0, 0, UINT32_MAX);
             if (offset % 4 || offset + 12 > whole.bytes)
                 gml_user_reject(user, "'%s' holds no three words at byte %llu", indirect, (unsigned long long)offset);
             dispatch->indirect = gml_slice(whole, offset, 12);
@@ -230,18 +231,18 @@ static void add_clear(gml_user_case *user, const cJSON *pass) {
 }
 
 static void add_pass(gml_user_case *user, const cJSON *pass) {
-    const cJSON *owner = pass ? pass : user->scope.variant;
+    const cJSON *swap = gml_user_setting(user, pass, "swap");
     const gml_params axes = user->c->point->axes;
-    uint64_t repeats = gml_user_whole(user, gml_json(owner, "repeat"), "repeat", 1, 0, MAX_STEPS);
+    uint64_t repeats = gml_user_whole(user, gml_user_setting(user, pass, "repeat"), "repeat", 1, 0, MAX_STEPS);
     gml_param *scope = gml_arena_allocate(&user->c->arena, axes.count + 1, sizeof *scope);
     memcpy(scope, axes.items, axes.count * sizeof *scope);
     user->scope.axes = (gml_params){scope, axes.count + 1};
-    gml_stage(user->c, pass ? gml_json_text(pass, "name") : NULL);
+    gml_stage(user->c, gml_json_text(pass, "name"));
     for (uint64_t index = 0; index < repeats && !gml_user_stopped(user); index++) {
         scope[axes.count] = (gml_param){"repeat_index", {.number = (double)index}};
         (gml_json(pass, "clear") ? add_clear : add_dispatch)(user, pass);
-        if (gml_json(owner, "swap"))
-            swap_buffers(user, gml_json(owner, "swap"));
+        if (swap)
+            swap_buffers(user, swap);
         if (user->c->step_count > MAX_STEPS)
             gml_user_reject(user, "the passes are past the limit of %d steps", MAX_STEPS);
     }
