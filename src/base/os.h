@@ -12,7 +12,6 @@ bool gml_os_is_utf8(const char *text);
 
 double gml_os_now_ns(void); /* monotonic */
 double gml_os_clock_step_ns(void);
-void gml_os_sleep(double ns);
 
 gml_label gml_os_name(void);
 gml_label gml_os_cpu_name(void);

@@ -49,11 +49,6 @@ double gml_os_clock_step_ns(void) {
     return to_ns(step);
 }
 
-void gml_os_sleep(double ns) {
-    time_t seconds = (time_t)(ns / 1e9);
-    nanosleep(&(struct timespec){.tv_sec = seconds, .tv_nsec = (long)(ns - (double)seconds * 1e9)}, NULL);
-}
-
 gml_label gml_os_name(void) {
     struct utsname system;
     uname(&system);

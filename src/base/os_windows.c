@@ -38,8 +38,6 @@ double gml_os_now_ns(void) {
     return (double)ticks.QuadPart * gml_os_clock_step_ns();
 }
 
-void gml_os_sleep(double ns) { Sleep((DWORD)(ns / 1e6)); }
-
 gml_label gml_os_name(void) { return (gml_label){"Windows"}; }
 
 gml_label gml_os_cpu_name(void) {

@@ -88,7 +88,7 @@ static gml_exit print_devices(program *p) {
 }
 
 static gml_exit print_experiments(program *p) {
-    const gml_words *selectors = &p->options.request.experiments;
+    const gml_texts *selectors = &p->options.request.experiments;
     bool *chosen = gml_arena_allocate(&p->options.arena, p->manifest.count, sizeof *chosen);
     for (size_t i = 0; i < GML_MAX(selectors->count, 1); i++)
         if (!gml_manifest_choose(&p->manifest, selectors->count ? selectors->items[i] : "*", chosen, &p->error))
@@ -196,7 +196,7 @@ static gml_exit run_program(program *p, int argc, char **argv) {
         return fail(p, GML_EXIT_BAD_INPUT);
     if (options->list)
         return print_experiments(p);
-    gml_words *selectors = &options->request.experiments;
+    gml_texts *selectors = &options->request.experiments;
     if (!selectors->count && !options->manifest) {
         gml_log("error: say what to run, as in --experiment 06 or --experiment all (--list and --help tell more)");
         return GML_EXIT_BAD_INPUT;

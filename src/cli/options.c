@@ -59,7 +59,7 @@ void gml_options_print_help(void) {
            "             2 bad usage or input; 3 no usable device; 130 interrupted\n");
 }
 
-static bool split(gml_arena *arena, const char *list, char separator, gml_words *words, gml_error *error) {
+static bool split(gml_arena *arena, const char *list, char separator, gml_texts *words, gml_error *error) {
     for (const char *at = list;; at++) {
         at += strspn(at, " ");
         int length = (int)strcspn(at, (char[]){separator, 0});
@@ -90,7 +90,7 @@ static bool add_axis(gml_options *options, const char *value, gml_error *error) 
 }
 
 static bool choose(gml_options *options, const option *which, const char *value, const char **field, gml_error *error) {
-    gml_words choices = {0};
+    gml_texts choices = {0};
     split(&options->arena, which->operand, '|', &choices, error);
     for (size_t i = 0; i < choices.count; i++)
         if (gml_same_letters(choices.items[i], value)) {

@@ -8,6 +8,7 @@
 static gml_status profile_case(gml_engine *engine, const gml_planned_experiment *planned,
                                const gml_planned_case *which) {
     char *name = gml_case_name(planned->experiment, which);
+    gml_make_printable(name);
     gml_case *c = gml_engine_describe(engine, &which->point, gml_workload(which->workload));
     gml_result result = {0};
     gml_engine_profile(engine, c, name, &result);

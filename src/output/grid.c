@@ -19,9 +19,7 @@ gml_grid_column *gml_grid_column_named(gml_grid *grid, const char *heading, bool
 
 void gml_grid_set(gml_grid *grid, size_t row, const char *heading, const char *text) {
     char *cell = gml_arena_format(&grid->arena, "%s", text);
-    for (char *at = cell; *at; at++) /* a user's text must not steer the terminal */
-        if ((unsigned char)*at < ' ')
-            *at = '?';
+    gml_make_printable(cell);
     gml_grid_column_named(grid, heading, false)->cells[row] = *cell ? cell : NULL;
 }
 

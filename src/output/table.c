@@ -30,12 +30,19 @@ static bool is_constant(const gml_run *run, const gml_planned_experiment *planne
 
 static void print_heading(const gml_run *run, const gml_planned_experiment *planned) {
     const gml_experiment *experiment = planned->experiment;
-    printf("\n%s%s%s\n  %s", experiment->id, experiment->title[0] ? ": " : "", experiment->title, run->device->name);
+    gml_text title = {0};
+    gml_text setting = {0};
+    gml_text_append(&title, "%s%s%s", experiment->id, experiment->title[0] ? ": " : "", experiment->title);
+    gml_text_append(&setting, "%s", run->device->name);
     const gml_params axes = run->plan->cases[planned->first_case].point.axes;
     for (size_t i = 0; i < axes.count; i++)
         if (is_constant(run, planned, &axes.items[i]))
-            printf(", %s %s", axis_heading(axes.items[i].name), gml_axis_label(&axes.items[i]).text);
-    printf("\n\n");
+            gml_text_append(&setting, ", %s %s", axis_heading(axes.items[i].name), gml_axis_label(&axes.items[i]).text);
+    gml_make_printable(title.data);
+    gml_make_printable(setting.data);
+    printf("\n%s\n  %s\n\n", title.data, setting.data);
+    free(title.data);
+    free(setting.data);
 }
 
 static void set_rates(gml_grid *grid, size_t row, const gml_result *result, const gml_ceilings *ceilings,

@@ -76,6 +76,7 @@ static void print_verdict(const contest *group) {
     if (!clear)
         gml_text_append(&line, lead.ci95.known ? " lead, and their difference is within the noise"
                                                : " lead, with too few samples to tell them apart");
+    gml_make_printable(line.data);
     printf(" %s\n", line.data);
     free(line.data);
 }

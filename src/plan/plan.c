@@ -199,7 +199,7 @@ static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_
 }
 
 static bool variant_is_wanted(planning *job, const cJSON *sweep, const char *name) {
-    const gml_words *wanted = &job->request->variants;
+    const gml_texts *wanted = &job->request->variants;
     const char *baseline = gml_baseline_variant(job->planned->experiment);
     bool requested = wanted->count == 0 || (baseline && strcmp(baseline, name) == 0);
     for (size_t i = 0; i < wanted->count; i++) {

@@ -6,18 +6,18 @@
 
 #define GML_MAX_CASES 10000
 
-typedef struct gml_words {
+typedef struct gml_texts {
     const char **items;
     size_t count;
-} gml_words;
+} gml_texts;
 
 typedef struct gml_axis_request {
     const char *name;
-    gml_words values;
+    gml_texts values;
 } gml_axis_request;
 
 typedef struct gml_request {
-    gml_words experiments, variants;
+    gml_texts experiments, variants;
     gml_axis_request *axes;
     size_t axis_count;
     uint64_t size_bytes; /* 0: the manifest's */

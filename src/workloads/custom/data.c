@@ -17,13 +17,8 @@ typedef struct generator {
 static double *values_of(const generator *g) { return (double *)(g + 1); }
 
 static uint32_t permuted(uint32_t index, uint64_t count, uint32_t seed) {
-    uint32_t bits = 1;
-    while (bits < 31 && (1ULL << bits) < count)
-        bits++;
-    do /* walks the cycle until it is back in range */
-        index = gml_shuffle(index, bits, seed);
-    while (index >= count);
-    return index;
+    uint32_t bits = gml_bits_for((uint32_t)GML_MIN(count, 1U << 31));
+    return gml_shuffle_below(index, (uint32_t)count, bits, seed, 1);
 }
 
 static double generated(const generator *g, size_t index) {
