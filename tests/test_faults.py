@@ -25,9 +25,9 @@ AS_ON_A_GPU = ("--submission-limit", 100000)
 
 
 def runs_with_each_nth(fault, binary, every=1):
-    """Until the run ends before the fault strikes."""
+    """Until the run ends before the fault strikes. Simulated times give every run the same sequence of calls."""
     for nth in itertools.count(1, every):
-        done = execute(*SMALL, *AS_ON_A_GPU, sabotage=fault, binary=binary, GML_NTH=str(nth))
+        done = execute(*SMALL, *AS_ON_A_GPU, sabotage=f"{fault},false_plateau", binary=binary, GML_NTH=str(nth))
         if f"sabotage: {fault}" not in done.stderr:
             assert (done.returncode, nth > 5) == (0, True), done.stderr
             return
