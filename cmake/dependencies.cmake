@@ -44,9 +44,10 @@ endif()
 target_link_libraries(gml_dependencies INTERFACE
     ${glslang_parts} ${GML_CJSON} Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 
-if(NOT WIN32)
-    find_package(Iconv REQUIRED)
-    target_link_libraries(gml_dependencies INTERFACE Iconv::Iconv)
+# glibc has iconv built in, which is all that FindIconv asks. But a prefix such as conda's brings its own iconv.h.
+find_library(GML_ICONV iconv)
+if(GML_ICONV AND NOT WIN32)
+    target_link_libraries(gml_dependencies INTERFACE ${GML_ICONV})
 endif()
 
 if(GML_OPENMP)
