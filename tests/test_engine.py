@@ -107,6 +107,15 @@ def test_the_guard_runs_for_real():
     assert case["params"]["cache"] == "cold"
 
 
+def test_only_a_case_that_depends_on_the_host_is_taken_twice():
+    options = ("--experiment", "28", "--variant", "device_local,host_coherent", "--axis", "job=read", "--size", "4K")
+    cases = by_variant(measure(*options, "--clock-guard", "on", sabotage="false_plateau"))
+    assert "take_medians_ns" not in cases["device_local"]
+    assert cases["host_coherent"]["take_medians_ns"] == [1e6, 1e6]
+    exact = measure(*options, "--clock-guard", "on", "--iterations", 6, sabotage="false_plateau")
+    assert not any("take_medians_ns" in case for case in exact["cases"])
+
+
 def test_a_cpu_device_says_so_and_has_no_guard_or_eviction():
     run = measure(*COPY)
     assert "not a GPU's" in run["device"]["note"]

@@ -20,7 +20,7 @@ from product import (
     schema,
 )
 
-SMALL = ("--experiment", "06", "--quick", "--size", "4K", "--axis", "FIELDS_USED=1", "--output", "-")
+SMALL = ("--experiment", "06", "--quick", "--size", "300K", "--axis", "FIELDS_USED=1", "--output", "-")
 AS_ON_A_GPU = ("--submission-limit", 100000)
 
 

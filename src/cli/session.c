@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "measure/takes.h"
 #include "output/progress.h"
 #include "workloads/workloads.h"
 
@@ -67,7 +68,6 @@ static void use_the_wait(session *s) {
         waiting = !is_due(s, i) || gml_engine_rehearse(s->engine, c);
         gml_case_destroy(c);
     }
-    gml_engine_end_rehearsals(s->engine);
 }
 
 static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }
@@ -79,7 +79,7 @@ static void log_case(session *s, const gml_planned_experiment *planned, size_t i
     free(name);
 }
 
-static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
+static gml_result take(session *s, const gml_planned_experiment *planned, size_t index) {
     gml_progress_draw(&s->progress, s->done, s->run.plan->case_count, planned->experiment->id);
     if (s->desc->engine.verbose)
         log_case(s, planned, index, "");
@@ -88,6 +88,13 @@ static void measure(session *s, const gml_planned_experiment *planned, size_t in
     gml_engine_measure(s->engine, c, &result);
     note_company(s);
     gml_case_destroy(c);
+    if (result.status == GML_FAILED)
+        log_case(s, planned, index, result.reason);
+    return result;
+}
+
+static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
+    gml_result result = take(s, planned, index);
     gml_result *kept = &s->run.results[index];
     if (result.status == GML_NOT_RUN) { /* an interrupted retake must not lose the first take */
         gml_arena_free(&result.arena);
@@ -96,8 +103,18 @@ static void measure(session *s, const gml_planned_experiment *planned, size_t in
     result.elapsed_ns += kept->elapsed_ns;
     gml_arena_free(&kept->arena);
     *kept = result;
-    if (result.status == GML_FAILED)
-        log_case(s, planned, index, result.reason);
+}
+
+/* In rounds, so that the takes of a case lie apart in time. */
+static void confirm_host_dependent(session *s, const gml_planned_experiment *planned) {
+    if (!s->desc->engine.guard_clock || s->desc->engine.sampling.iterations)
+        return;
+    for (int round = 1; round < GML_MAX_TAKES; round++)
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
+            if (is_due(s, i) && gml_wants_another_take(&s->run.results[i])) {
+                gml_result fresh = take(s, planned, i);
+                gml_keep_better_take(&s->run.results[i], &fresh);
+            }
 }
 
 /* Retakes whatever was measured before the clock showed that it can run faster, and counts it. Without `retake`, or
@@ -152,6 +169,7 @@ static void measure_all(session *s) {
                 measure(s, planned, i);
                 s->done++;
             }
+        confirm_host_dependent(s, planned);
         for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
         }
         if (s->done > done_before && s->done < plan->case_count && can_go_on(s))

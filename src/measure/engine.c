@@ -19,10 +19,9 @@ gml_engine *gml_engine_create(const gml_engine_desc *desc, gml_error *error) {
     gml_engine *engine = gml_allocate(1, sizeof *engine);
     engine->desc = *desc;
     engine->device = gml_gpu_device(desc->gpu);
-    engine->pool.gpu = desc->gpu;
     engine->kernels = gml_kernels_create(desc->gpu, desc->builtin_shader_dir);
     engine->commands = gml_commands_create(desc->gpu, GML_QUEUE_MAIN, error);
-    if (engine->commands &&
+    if (engine->commands && gml_pool_create(&engine->pool, desc->gpu, error) &&
         gml_chores_create(&engine->chores, desc->gpu, engine->kernels, desc->builtin_shader_dir, error) &&
         gml_engine_test_stamps(engine, error) && (!desc->guard_clock || start_keeper(engine, error)) &&
         gml_staging_create(&engine->staging, desc->gpu, error))
@@ -118,8 +117,10 @@ void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_
         .engine = engine, .c = c, .sampling = sampling, .seams = seams, .result = result, .error = &error};
     gml_trial_summarise_case(&trial);
     bool ok = run_trial(&trial);
-    if (ok)
+    if (ok) {
         gml_trial_summarise_dispatches(&trial);
+        gml_trial_summarise_take(&trial);
+    }
     gml_trial_tear_down(&trial, ok);
     if (gml_vulkan_take_validation_error(engine->desc.vulkan, &error))
         ok = false;
@@ -128,7 +129,7 @@ void gml_engine_try(gml_engine *engine, gml_case *c, gml_sampling sampling, gml_
     if (!ok) {
         result->status = error.unsupported ? GML_SKIPPED : GML_FAILED;
         result->reason = gml_arena_format(&result->arena, "%s", error.text);
-        result->sample_count = result->output_count = result->stages_ns.count = 0;
+        result->sample_count = result->take_count = result->output_count = result->stages_ns.count = 0;
         result->clocks = (gml_clocks){0};
     }
     result->work = c->work;
@@ -144,11 +145,6 @@ bool gml_engine_rehearse(gml_engine *engine, gml_case *c) {
                    (gml_seams){0}, &result);
     gml_arena_free(&result.arena);
     return true;
-}
-
-void gml_engine_end_rehearsals(gml_engine *engine) {
-    gml_pool_destroy(&engine->pool);
-    engine->pool = (gml_pool){.gpu = engine->desc.gpu};
 }
 
 void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result) {

@@ -47,9 +47,6 @@ void gml_engine_foresee(gml_engine *engine, const gml_case *c);
    False, having done nothing, once the load is over. */
 bool gml_engine_rehearse(gml_engine *engine, gml_case *c);
 void gml_engine_rehearse_ceilings(gml_engine *engine);
-/* How far the rehearsals get varies, and where buffers lie moves some times by a few percent. This frees them all, so
-   that every run of the same cases allocates alike. */
-void gml_engine_end_rehearsals(gml_engine *engine);
 
 /* Measures the ceilings. It comes before the first case. */
 bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error *error);

@@ -2,12 +2,24 @@
 
 #include <stdlib.h>
 
+#define SMALL_BYTES (256 * GML_KIB)
+
 typedef struct gml_pooled_buffer {
     gml_buffer *buffer;
     uint64_t capacity, content, last_use;
     gml_placement placement;
     bool lent;
 } pooled;
+
+bool gml_pool_create(gml_pool *pool, gml_gpu *gpu, gml_error *error) {
+    *pool = (gml_pool){gpu};
+    for (size_t i = 0; i < GML_SMALL_BUFFERS; i++) {
+        pool->small[i] = gml_buffer_create(gpu, SMALL_BYTES, GML_DEVICE_LOCAL, error);
+        if (!pool->small[i])
+            return false;
+    }
+    return true;
+}
 
 /* Eight sizes to a doubling, so that similar requests share a buffer. */
 static uint64_t capacity_for(const gml_device *device, uint64_t bytes) {
@@ -79,6 +91,11 @@ static pooled *add_buffer(gml_pool *pool, uint64_t bytes, gml_placement placemen
 
 gml_buffer *gml_pool_lend(gml_pool *pool, uint64_t bytes, gml_placement placement, uint64_t content, bool *filled,
                           gml_error *error) {
+    if (bytes <= SMALL_BYTES && placement == GML_DEVICE_LOCAL && pool->small_lent < GML_SMALL_BUFFERS) {
+        if (content)
+            *filled = false;
+        return pool->small[pool->small_lent++];
+    }
     pool->lent_bytes += bytes;
     pool->most_lent_bytes = GML_MAX(pool->most_lent_bytes, pool->lent_bytes);
     pooled *found = find_free(pool, bytes, placement, content);
@@ -100,11 +117,13 @@ void gml_pool_release(gml_pool *pool, bool trust_contents) {
             pool->buffers[i].content = 0;
         pool->buffers[i].lent = false;
     }
-    pool->lent_bytes = 0;
+    pool->lent_bytes = pool->small_lent = 0;
 }
 
 void gml_pool_destroy(gml_pool *pool) {
     gml_pool_release(pool, false);
     shrink(pool, 0);
     free(pool->buffers);
+    for (size_t i = 0; i < GML_SMALL_BUFFERS; i++)
+        gml_buffer_destroy(pool->small[i]);
 }

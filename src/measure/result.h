@@ -24,6 +24,8 @@ typedef struct gml_output_record {
     bool ordered_integers;
 } gml_output_record;
 
+#define GML_MAX_TAKES 4
+
 typedef struct gml_result {
     gml_arena arena;
     gml_status status;
@@ -37,6 +39,9 @@ typedef struct gml_result {
     gml_summary time;
     gml_clocks clocks; /* the slowest around any of its batches */
     bool clock_unsteady;
+    bool depends_on_host; /* see takes.h */
+    double take_medians_ns[GML_MAX_TAKES];
+    size_t take_count;
     gml_work_desc work;
     gml_params metrics, stages_ns;
     const char *memory;

@@ -66,3 +66,15 @@ void gml_trial_summarise_dispatches(const gml_trial *trial) {
             memcpy(record->grid, launch->grid, sizeof record->grid);
     }
 }
+
+void gml_trial_summarise_take(const gml_trial *trial) {
+    const gml_case *c = trial->c;
+    gml_result *result = trial->result;
+    /* The device fetches its commands from host memory, which many short steps feel. */
+    result->depends_on_host = c->step_count >= 8 && result->time.median < 20e3 * (double)c->step_count;
+    for (size_t i = 0; i < c->step_count; i++)
+        result->depends_on_host |= c->steps[i].kind == GML_STEP_HOST;
+    for (size_t i = 0; i < c->resource_count; i++)
+        result->depends_on_host |= c->resources[i].placement >= GML_HOST_COHERENT;
+    result->take_medians_ns[result->take_count++] = result->time.median;
+}

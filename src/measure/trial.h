@@ -77,6 +77,7 @@ void gml_trial_record_reset(const gml_trial *trial, gml_commands *commands, bool
 /* summary.c: how the case will run, from its plain data and its launches. */
 void gml_trial_summarise_case(const gml_trial *trial);
 void gml_trial_summarise_dispatches(const gml_trial *trial);
+void gml_trial_summarise_take(const gml_trial *trial);
 
 /* steps.c */
 typedef struct gml_step_range {

@@ -66,6 +66,8 @@ static void add_times(cJSON *object, const gml_result *result) {
     add(object, "median_ns", positive_or_null(time.median));
     add(object, "p95_ns", positive_or_null(time.p95));
     add(object, "ci95_ns", interval_json(time.ci95));
+    if (result->take_count > 1)
+        add(object, "take_medians_ns", cJSON_CreateDoubleArray(result->take_medians_ns, (int)result->take_count));
     add(object, "canary_ns", positive_or_null(result->clocks.canary_ns));
     add(object, "eviction_ns", positive_or_null(result->clocks.eviction_ns));
     if (result->stages_ns.count)

@@ -1,0 +1,45 @@
+#include "measure/takes.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AGREEING_HALF_GAP 0.005
+#define BUDGET_NS (500 * GML_MS) /* no further take starts after this much */
+
+double gml_takes_half_gap(const gml_result *result) {
+    double fastest = INFINITY;
+    double second = INFINITY;
+    for (size_t i = 0; i < result->take_count; i++) {
+        second = fmin(second, fmax(fastest, result->take_medians_ns[i]));
+        fastest = fmin(fastest, result->take_medians_ns[i]);
+    }
+    return result->take_count > 1 ? (second - fastest) / 2 / fastest : 0;
+}
+
+bool gml_wants_another_take(const gml_result *result) {
+    return result->status == GML_OK && result->depends_on_host && result->take_count < GML_MAX_TAKES &&
+           result->elapsed_ns < BUDGET_NS && (result->take_count < 2 || gml_takes_half_gap(result) > AGREEING_HALF_GAP);
+}
+
+/* A wrong result in any take fails the case. */
+static bool is_better(const gml_result *fresh, const gml_result *kept) {
+    if (fresh->status != GML_OK)
+        return fresh->status == GML_FAILED;
+    if (fresh->clock_unsteady != kept->clock_unsteady)
+        return kept->clock_unsteady;
+    return fresh->time.median < kept->time.median;
+}
+
+void gml_keep_better_take(gml_result *kept, gml_result *fresh) {
+    gml_result earlier = *kept;
+    bool replaces = is_better(fresh, kept);
+    if (replaces)
+        *kept = *fresh;
+    kept->elapsed_ns = earlier.elapsed_ns + fresh->elapsed_ns;
+    if (fresh->status == GML_OK) {
+        memcpy(kept->take_medians_ns, earlier.take_medians_ns, sizeof earlier.take_medians_ns);
+        kept->take_medians_ns[earlier.take_count] = fresh->time.median;
+        kept->take_count = earlier.take_count + 1;
+    }
+    gml_arena_free(replaces ? &earlier.arena : &fresh->arena);
+}

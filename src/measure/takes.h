@@ -1,0 +1,11 @@
+/* Other programs slow the host and the bus for seconds at a time, so steadily that one take's interval stays narrow.
+   A case that depends on either is therefore taken again until two takes agree, and the fastest stands. */
+#pragma once
+
+#include "measure/result.h"
+
+bool gml_wants_another_take(const gml_result *result);
+/* Moves into `kept` whichever of the two stands, with the medians of all takes, and frees the other. */
+void gml_keep_better_take(gml_result *kept, gml_result *fresh);
+/* Half the gap between the two fastest takes, as a share of the faster; 0 with one take. */
+double gml_takes_half_gap(const gml_result *result);

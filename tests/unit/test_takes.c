@@ -1,0 +1,62 @@
+#include "measure/takes.h"
+#include "unit.h"
+
+static gml_result take_of(double median_ns) {
+    return (gml_result){.status = GML_OK,
+                        .time.median = median_ns,
+                        .depends_on_host = true,
+                        .take_medians_ns = {median_ns},
+                        .take_count = 1,
+                        .elapsed_ns = 50 * GML_MS};
+}
+
+/* Takes from the list for as long as another is wanted. */
+static gml_result settle(const double *medians_ns) {
+    gml_result kept = take_of(*medians_ns++);
+    while (gml_wants_another_take(&kept)) {
+        gml_result fresh = take_of(*medians_ns++);
+        gml_keep_better_take(&kept, &fresh);
+    }
+    return kept;
+}
+
+static bool is_noisy(const gml_result *result) { return gml_result_has_flag(result, &(gml_ceilings){0}, GML_NOISY); }
+
+TEST(two_takes_that_agree_are_enough) {
+    gml_result result = settle((double[]){1000, 1009, 500});
+    assert_int_equal(result.take_count, 2);
+    ASSERT_NEAR(result.time.median, 1000);
+    ASSERT_NEAR(result.elapsed_ns, 100 * GML_MS);
+}
+
+TEST(a_disturbed_take_gives_way) {
+    gml_result result = settle((double[]){1090, 1002, 1000, 500});
+    assert_int_equal(result.take_count, 3);
+    ASSERT_NEAR(result.time.median, 1000);
+    ASSERT_NEAR(result.take_medians_ns[0], 1090);
+    assert_false(is_noisy(&result));
+}
+
+TEST(takes_that_never_agree_are_noisy) {
+    gml_result result = settle((double[]){1300, 1000, 1041, 1200, 500});
+    assert_int_equal(result.take_count, 4);
+    ASSERT_NEAR(result.time.median, 1000);
+    assert_true(is_noisy(&result));
+}
+
+TEST(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not) {
+    gml_result kept = take_of(1000);
+    gml_result unsteady = take_of(900);
+    unsteady.clock_unsteady = true;
+    gml_keep_better_take(&kept, &unsteady);
+    gml_keep_better_take(&kept, &(gml_result){.status = GML_SKIPPED});
+    assert_int_equal(kept.status, GML_OK);
+    ASSERT_NEAR(kept.time.median, 1000);
+    gml_keep_better_take(&kept, &(gml_result){.status = GML_FAILED});
+    assert_int_equal(kept.status, GML_FAILED);
+    assert_false(gml_wants_another_take(&kept));
+}
+
+RUN_TESTS(cmocka_unit_test(two_takes_that_agree_are_enough), cmocka_unit_test(a_disturbed_take_gives_way),
+          cmocka_unit_test(takes_that_never_agree_are_noisy),
+          cmocka_unit_test(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not))
