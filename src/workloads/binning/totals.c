@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SIEVE_BLOCK 2048
+#define SPLAT_BLOCK 256
 
 typedef struct total {
     uint32_t neighbours, mass;
@@ -93,24 +94,55 @@ typedef struct splatting {
     total *totals;
 } splatting;
 
-/* Adds a particle to the corners of its cell that lie in the layers [low, high). */
-static void splat(const splatting *job, const gml_particle *p, uint32_t times, uint32_t low, uint32_t high) {
-    uint32_t row = job->scene.side + 1;
+/* A thread's layers [low, high), and the particles that it has yet to add to them. */
+typedef struct slab {
+    const splatting *job;
+    uint32_t low, high;
+    gml_particle waiting[SPLAT_BLOCK];
+    uint32_t times[SPLAT_BLOCK];
+    size_t count;
+} slab;
+
+/* Adds a particle to those corners of its cell that lie in the slab; with `times` 0, only fetches them. */
+static inline void splat(const slab *own, const gml_particle *p, uint32_t times) {
+    uint32_t row = own->job->scene.side + 1;
     uint32_t layer = p->at[2] / GML_CELL;
-    for (uint32_t z = GML_MAX(layer, low); z < GML_MIN(layer + 2, high); z++)
+    for (uint32_t z = GML_MAX(layer, own->low); z < GML_MIN(layer + 2, own->high); z++)
         for (uint32_t i = 0; i < 4; i++) {
             const uint32_t corner[3] = {p->at[0] / GML_CELL + i % 2, p->at[1] / GML_CELL + i / 2, z};
-            weigh(p, corner, times, job->totals + ((z * row + corner[1]) * row + corner[0]));
+            total *sum = own->job->totals + ((z * row + corner[1]) * row + corner[0]);
+            if (times)
+                weigh(p, corner, times, sum);
+            else
+                (void)*(volatile uint32_t *)&sum->mass;
         }
 }
 
-static void splat_path(const splatting *job, gml_particle p, uint32_t low, uint32_t high) {
-    uint32_t extent = job->scene.side * GML_CELL;
+/* The first loop is short enough for its cache misses to overlap, which matters once the grid outgrows the caches. */
+static void splat_waiting(slab *own) {
+    for (size_t i = 0; i < own->count; i++)
+        splat(own, &own->waiting[i], 0);
+    for (size_t i = 0; i < own->count; i++)
+        splat(own, &own->waiting[i], own->times[i]);
+    own->count = 0;
+}
+
+static inline void offer(slab *own, gml_particle p, uint32_t times) {
+    own->waiting[own->count] = p;
+    own->times[own->count] = times;
+    own->count += p.at[2] / GML_CELL + 1 - own->low <= own->high - own->low;
+    if (own->count == SPLAT_BLOCK)
+        splat_waiting(own);
+}
+
+static void offer_path(slab *own, gml_particle p) {
+    const gml_particles *scene = &own->job->scene;
+    uint32_t extent = scene->side * GML_CELL;
     uint32_t steps[3];
     for (uint32_t axis = 0; axis < 3; axis++)
-        steps[axis] = gml_particle_step(p.id, axis, job->scene.speed, extent) % extent;
-    for (uint32_t frame = 0; frame < job->scene.frames; frame++) {
-        splat(job, &p, 1, low, high);
+        steps[axis] = gml_particle_step(p.id, axis, scene->speed, extent) % extent;
+    for (uint32_t frame = 0; frame < scene->frames; frame++) {
+        offer(own, p, 1);
         for (size_t axis = 0; axis < 3; axis++) {
             p.at[axis] += steps[axis];
             p.at[axis] -= p.at[axis] >= extent ? extent : 0;
@@ -121,13 +153,14 @@ static void splat_path(const splatting *job, gml_particle p, uint32_t low, uint3
 static void splat_slabs(void *context, size_t first, size_t count) {
     const splatting *job = context;
     const gml_particles s = job->scene;
-    uint32_t low = (uint32_t)gml_share_start(first, job->slabs, s.side + 1);
-    uint32_t high = (uint32_t)gml_share_start(first + count, job->slabs, s.side + 1);
+    slab own = {job, (uint32_t)gml_share_start(first, job->slabs, s.side + 1),
+                (uint32_t)gml_share_start(first + count, job->slabs, s.side + 1)};
     for (const gml_particle *p = job->particles; p < job->particles + s.count; p++)
         if (s.moving_percent && gml_particle_moves(p->id, s.moving_percent))
-            splat_path(job, *p, low, high);
+            offer_path(&own, *p);
         else
-            splat(job, p, s.frames, low, high);
+            offer(&own, *p, s.frames);
+    splat_waiting(&own);
 }
 
 /* The other way round from the device: each particle goes to its corners, and nothing is binned. */
