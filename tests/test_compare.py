@@ -51,6 +51,10 @@ def test_verdicts(against, changes, verdict, status):
     assert done.returncode == status
 
 
+def test_control_characters_do_not_reach_the_terminal(against):
+    assert "then ?[32mGPU" in against(edit_run=lambda run: run["device"].update(name="\x1b[32mGPU")).stdout
+
+
 def test_the_threshold_is_in_percent(against):
     assert against("--threshold", "10%", median_ns=1040, ci95_ns=[1035, 1045]).returncode == 0
     assert against("--threshold", "-1").returncode == 2

@@ -108,6 +108,12 @@ def test_other_case_spaces_quotes_and_backslashes(folder):
     assert_clean_result(folder)
 
 
+def test_spaces_around_the_name_of_a_generator(folder):
+    x, z = ENTRY["buffers"]
+    change(folder, buffers=[{**x, "init": " Index "}, z])
+    assert_clean_result(folder)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

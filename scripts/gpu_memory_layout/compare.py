@@ -7,6 +7,7 @@ case could be judged; else 0.
 import argparse
 import json
 import math
+import re
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -43,7 +44,8 @@ def as_text(comparison: Comparison) -> str:
     rows = [HEADINGS, *map(_row, comparison.changes)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([*lines, "", *_remarks(comparison)])
+    # A run's text must not steer the terminal.
+    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line) for line in [*lines, "", *_remarks(comparison)])
 
 
 def as_markdown(comparison: Comparison) -> str:

@@ -69,7 +69,7 @@ static generator *with_values(gml_user_case *user, generator head, const cJSON *
 }
 
 static bool is_word(const cJSON *init, const char *word) {
-    return cJSON_IsString(init) && gml_same_letters(init->valuestring, word);
+    return cJSON_IsString(init) && gml_respell(init->valuestring, word);
 }
 
 static const generator *choose_generator(gml_user_case *user, generator head, const cJSON *init) {
