@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 
+#include <string.h>
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -32,4 +34,27 @@ void gml_parallel_for(size_t count, size_t max_block, gml_block_fn run, void *co
         size_t first = (size_t)i * block;
         run(context, first, GML_MIN(block, count - first));
     }
+}
+
+#define COPY_UNIT 16 /* bytes; keeps each thread's share aligned */
+
+typedef struct copying {
+    char *to;
+    const char *from;
+    size_t bytes;
+} copying;
+
+static void copy_units(void *context, size_t first, size_t count) {
+    const copying *job = context;
+    size_t start = first * COPY_UNIT;
+    memcpy(job->to + start, job->from + start, GML_MIN(count * COPY_UNIT, job->bytes - start));
+}
+
+/* One thread cannot fill the bus, but waking more costs as much as a small copy. */
+void gml_parallel_copy(void *to, const void *from, size_t bytes) {
+    size_t units = (size_t)gml_ceil_div(bytes, COPY_UNIT);
+    if (bytes <= GML_MIB)
+        memcpy(to, from, bytes);
+    else
+        gml_parallel_for(units, units, copy_units, &(copying){to, from, bytes});
 }

@@ -29,6 +29,10 @@ uint64_t gml_device_comfortable_size(const gml_device *device) {
     return gml_floor_pow2(GML_MIN(device->max_buffer_bytes, device->budget_bytes[GML_DEVICE_LOCAL] / buffers));
 }
 
+gml_placement gml_device_host_memory(const gml_device *device) {
+    return device->budget_bytes[GML_HOST_CACHED] ? GML_HOST_CACHED : GML_HOST_COHERENT;
+}
+
 /* Windows allows 2 s, and Adreno 0.5 s. */
 double gml_device_safe_submission_ns(const gml_device *device) {
     const uint32_t qualcomm = 0x5143;

@@ -105,6 +105,8 @@ const char *gml_queue_name(gml_queue queue);
 
 /* The largest power of two that one binding holds and of which several buffers fit the memory budget. */
 uint64_t gml_device_comfortable_size(const gml_device *device);
+/* The memory most like an application's own: cached by the host, where the device has such. */
+gml_placement gml_device_host_memory(const gml_device *device);
 /* Half the time after which a watchdog may reset it; 0 if none does. */
 double gml_device_safe_submission_ns(const gml_device *device);
 /* The workgroup size of a shader that has no reason to choose one. */

@@ -8,7 +8,7 @@
 
 bool gml_staging_create(gml_staging *staging, gml_gpu *gpu, gml_error *error) {
     const gml_device *device = gml_gpu_device(gpu);
-    gml_placement placement = device->budget_bytes[GML_HOST_CACHED] ? GML_HOST_CACHED : GML_HOST_COHERENT;
+    gml_placement placement = gml_device_host_memory(device);
     /* On the main queue, each chunk would wait for the work that keeps the clock up. */
     gml_queue queue = device->has_queue[GML_QUEUE_TRANSFER] ? GML_QUEUE_TRANSFER : GML_QUEUE_MAIN;
     *staging = (gml_staging){0};
@@ -88,22 +88,8 @@ bool gml_staging_download(gml_staging *staging, gml_view from, size_t count, siz
     return finish(staging, error) && ok;
 }
 
-typedef struct copying {
-    char *to;
-    const char *from;
-} copying;
-
-static void copy_block(void *context, size_t first, size_t count) {
-    const copying *job = context;
-    memcpy(job->to + first, job->from + first, count);
-}
-
 static bool keep_chunk(void *out, size_t first, size_t count, const void *bytes) {
-    copying job = {(char *)out + first, bytes};
-    if (count < GML_MIB)
-        copy_block(&job, 0, count);
-    else
-        gml_parallel_for(count, count, copy_block, &job);
+    gml_parallel_copy((char *)out + first, bytes, count);
     return true;
 }
 

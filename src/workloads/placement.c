@@ -8,8 +8,6 @@
 #include "case/streams.h"
 #include "workloads/workloads.h"
 
-#include <string.h>
-
 #define VECTOR_BYTES 16ULL
 #define TILE_VECTORS 1024U
 
@@ -58,20 +56,8 @@ static void copy_and_read(gml_case *c, tiling t, gml_slot from, gml_slot to) {
     }
 }
 
-static void copy_block(void *context, size_t first, size_t count) {
-    const gml_host_call *call = context;
-    memcpy((char *)call->slots[1] + first * VECTOR_BYTES, (const char *)call->slots[0] + first * VECTOR_BYTES,
-           count * VECTOR_BYTES);
-}
-
-/* One thread cannot fill the bus, but waking more costs as much as a small copy. */
 static void copy_on_host(const gml_host_call *call) {
-    gml_host_call job = *call;
-    size_t vectors = *(const uint64_t *)call->args / VECTOR_BYTES;
-    if (vectors * VECTOR_BYTES <= GML_MIB)
-        copy_block(&job, 0, vectors);
-    else
-        gml_parallel_for(vectors, vectors, copy_block, &job);
+    gml_parallel_copy(call->slots[1], call->slots[0], *(const uint64_t *)call->args);
 }
 
 static void host_copy(gml_case *c, gml_slot from, gml_slot to) {
@@ -92,13 +78,8 @@ static gml_slot input_in(gml_case *c, gml_placement placement, const gml_array *
     return gml_resource(c, &(gml_resource_desc){.data = words, .placement = placement});
 }
 
-/* Stands for the application's own memory. */
-static gml_placement ordinary_memory(const gml_case *c) {
-    return c->device->budget_bytes[GML_HOST_CACHED] ? GML_HOST_CACHED : GML_HOST_COHERENT;
-}
-
 static gml_slot upload(gml_case *c, gml_placement placement, const gml_array *words) {
-    gml_slot source = input_in(c, ordinary_memory(c), words);
+    gml_slot source = input_in(c, gml_device_host_memory(c->device), words);
     gml_slot target = scratch_in(c, placement, words);
     gml_slot mapped = placement == GML_DEVICE_LOCAL ? scratch_in(c, GML_HOST_COHERENT, words) : target;
     host_copy(c, source, mapped);
@@ -109,7 +90,8 @@ static gml_slot upload(gml_case *c, gml_placement placement, const gml_array *wo
 
 static void write_words(gml_case *c, tiling t, gml_placement placement, const gml_array *words, bool download) {
     gml_slot result =
-        gml_resource(c, &(gml_resource_desc){.expect = words, .placement = download ? ordinary_memory(c) : placement});
+        gml_resource(c, &(gml_resource_desc){.expect = words,
+                                             .placement = download ? gml_device_host_memory(c->device) : placement});
     gml_slot written = download ? scratch_in(c, placement, words) : result;
     const uint32_t push[] = {4 * t.vectors, t.seed};
     gml_stage(c, "kernel");
@@ -119,7 +101,8 @@ static void write_words(gml_case *c, tiling t, gml_placement placement, const gm
                                          .push = GML_BYTES(push),
                                          .macros = {{"VECTORS", GML_WRITE_VECTORS}}});
     if (download) {
-        gml_slot mapped = placement == GML_DEVICE_LOCAL ? scratch_in(c, ordinary_memory(c), words) : written;
+        gml_slot mapped =
+            placement == GML_DEVICE_LOCAL ? scratch_in(c, gml_device_host_memory(c->device), words) : written;
         if (placement == GML_DEVICE_LOCAL)
             device_copy(c, written, mapped);
         host_copy(c, mapped, result);
