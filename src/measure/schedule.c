@@ -31,7 +31,7 @@ bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps) {
     for (size_t i = steps.first + 1; i < steps.end; i++)
         if (is_cut_before(trial, i))
             return false;
-    return trial->c->steps[steps.first].kind != GML_STEP_HOST;
+    return true;
 }
 
 /* A submission waits only at its start and signals only at its end, so it is cut wherever another queue is tied in. */

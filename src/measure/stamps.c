@@ -26,7 +26,7 @@ double gml_trial_timer_step(const gml_trial *trial) {
 bool gml_trial_can_stamp(const gml_trial *trial, gml_step_range range) {
     const gml_engine *engine = trial->engine;
     const gml_step *steps = trial->c->steps;
-    if (!engine->trusts_stamps || range.first == range.end || steps[range.first].kind == GML_STEP_HOST ||
+    if (!engine->trusts_stamps || steps[range.first].kind == GML_STEP_HOST ||
         steps[range.end - 1].kind == GML_STEP_HOST)
         return false;
     return gml_trial_is_one_submission(trial, range)

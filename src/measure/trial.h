@@ -92,6 +92,7 @@ bool gml_trial_drops(const gml_trial *trial, const gml_step *step); /* only in t
 void gml_trial_record_steps(const gml_trial *trial, gml_commands *commands, gml_step_range steps);
 
 /* schedule.c */
+/* Of steps whose first is on the device. */
 bool gml_trial_is_one_submission(const gml_trial *trial, gml_step_range steps);
 /* Any steps, cut into submissions and host calls. It lives in the case's arena, and only one exists at a time. Stamps
    time it if they can, and else the host's clock. */

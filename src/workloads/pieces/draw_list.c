@@ -11,7 +11,7 @@
 #define SHARES 32
 #define ROW_GAP 16 /* tallies, so that no two threads count in one cache line */
 
-/* VkDrawIndexedIndirectCommand */
+/* An indexed draw, as a renderer reads it from an indirect buffer. */
 typedef struct draw {
     uint32_t index_count, instance_count, first_index, vertex_offset, first_instance;
 } draw;
