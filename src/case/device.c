@@ -29,6 +29,8 @@ uint64_t gml_device_comfortable_size(const gml_device *device) {
     return gml_floor_pow2(GML_MIN(device->max_buffer_bytes, device->budget_bytes[GML_DEVICE_LOCAL] / buffers));
 }
 
+uint64_t gml_device_usable_bytes(const gml_device *device) { return device->budget_bytes[GML_DEVICE_LOCAL] / 4 * 3; }
+
 gml_placement gml_device_host_memory(const gml_device *device) {
     return device->budget_bytes[GML_HOST_CACHED] ? GML_HOST_CACHED : GML_HOST_COHERENT;
 }

@@ -105,6 +105,8 @@ const char *gml_queue_name(gml_queue queue);
 
 /* The largest power of two that one binding holds and of which several buffers fit the memory budget. */
 uint64_t gml_device_comfortable_size(const gml_device *device);
+/* Of the device's own memory, what may be held beyond a case's needs without crowding others out. */
+uint64_t gml_device_usable_bytes(const gml_device *device);
 /* The memory most like an application's own: cached by the host, where the device has such. */
 gml_placement gml_device_host_memory(const gml_device *device);
 /* Half the time after which a watchdog may reset it; 0 if none does. */

@@ -75,12 +75,13 @@ static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_g
 static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
     char *name = gml_case_name(planned->experiment, &s->run.plan->cases[index]);
     gml_progress_clear(&s->progress);
-    gml_log("[%zu/%zu] %s%s%s", index + 1, s->run.plan->case_count, name, *remark ? ": " : "", remark);
+    gml_log("[%zu/%zu] %s%s%s%s", index + 1, s->run.plan->case_count, s->progress.prefix, name, *remark ? ": " : "",
+            remark);
     free(name);
 }
 
 static gml_result take(session *s, const gml_planned_experiment *planned, size_t index) {
-    gml_progress_draw(&s->progress, s->done, s->run.plan->case_count, planned->experiment->id);
+    gml_progress_draw(&s->progress, planned->experiment->id);
     if (s->desc->engine.verbose)
         log_case(s, planned, index, "");
     gml_case *c = describe(s, index);
@@ -103,18 +104,6 @@ static void measure(session *s, const gml_planned_experiment *planned, size_t in
     result.elapsed_ns += kept->elapsed_ns;
     gml_arena_free(&kept->arena);
     *kept = result;
-}
-
-/* In rounds, so that the takes of a case lie apart in time. */
-static void confirm_host_dependent(session *s, const gml_planned_experiment *planned) {
-    if (!s->desc->engine.guard_clock || s->desc->engine.sampling.iterations)
-        return;
-    for (int round = 1; round < GML_MAX_TAKES; round++)
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
-            if (is_due(s, i) && gml_wants_another_take(&s->run.results[i])) {
-                gml_result fresh = take(s, planned, i);
-                gml_keep_better_take(&s->run.results[i], &fresh);
-            }
 }
 
 /* Retakes whatever was measured before the clock showed that it can run faster, and counts it. Without `retake`, or
@@ -157,9 +146,43 @@ static void save(session *s, bool last) {
     free(json);
 }
 
+/* Ends an experiment, or a round of takes. */
+static void settle(session *s, bool more_follows) {
+    for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
+    }
+    if (more_follows && can_go_on(s))
+        save(s, false);
+}
+
+static bool wants_another_take(const session *s, size_t index) {
+    return s->desc->engine.guard_clock && !s->desc->engine.sampling.iterations && is_due(s, index) &&
+           gml_wants_another_take(&s->run.results[index]);
+}
+
+static size_t count_unconfirmed(const session *s) {
+    size_t count = 0;
+    for (size_t i = 0; i < s->run.plan->case_count; i++)
+        count += wants_another_take(s, i);
+    return count;
+}
+
+/* A round goes over the whole run, so that the takes of a case lie as far apart in time as they can. */
+static void take_another_round(session *s) {
+    const gml_plan *plan = s->run.plan;
+    gml_progress_restart(&s->progress, count_unconfirmed(s), "again: ");
+    for (const gml_planned_experiment *planned = plan->experiments;
+         planned < plan->experiments + plan->experiment_count; planned++)
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
+            if (wants_another_take(s, i)) {
+                gml_result fresh = take(s, planned, i);
+                gml_keep_better_take(&s->run.results[i], &fresh);
+                s->progress.done++;
+            }
+}
+
 static void measure_all(session *s) {
     const gml_plan *plan = s->run.plan;
-    s->progress = gml_progress_start(!s->desc->engine.verbose);
+    gml_progress_restart(&s->progress, plan->case_count - s->done, "");
     for (size_t e = 0; e < plan->experiment_count && can_go_on(s); e++) {
         const gml_planned_experiment *planned = &plan->experiments[e];
         foresee(s, planned);
@@ -168,12 +191,13 @@ static void measure_all(session *s) {
             if (is_due(s, i)) {
                 measure(s, planned, i);
                 s->done++;
+                s->progress.done++;
             }
-        confirm_host_dependent(s, planned);
-        for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
-        }
-        if (s->done > done_before && s->done < plan->case_count && can_go_on(s))
-            save(s, false);
+        settle(s, s->done > done_before && (s->done < plan->case_count || count_unconfirmed(s)));
+    }
+    for (int round = 1; round < GML_MAX_TAKES && count_unconfirmed(s) && can_go_on(s); round++) {
+        take_another_round(s);
+        settle(s, false);
     }
     gml_progress_clear(&s->progress);
 }
@@ -221,6 +245,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
                  .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
                          .compiler_version = gml_shader_compiler_version(),
                          .results = gml_allocate(plan->case_count, sizeof(gml_result))},
+                 .progress = gml_progress_create(!desc->engine.verbose),
                  .postponed = gml_allocate(plan->case_count, sizeof(bool))};
     time_t now = time(NULL);
     strftime(s.run.started_utc.text, sizeof s.run.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));

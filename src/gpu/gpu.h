@@ -50,6 +50,8 @@ typedef struct gml_image gml_image;
 
 /* Running out of memory is `unsupported`. */
 gml_buffer *gml_buffer_create(gml_gpu *gpu, uint64_t bytes, gml_placement placement, gml_error *error);
+/* A part of a device-local buffer's memory, at a multiple of 64 KiB. `whole` must outlive it. */
+gml_buffer *gml_buffer_create_within(const gml_buffer *whole, uint64_t offset, uint64_t bytes, gml_error *error);
 void gml_buffer_destroy(gml_buffer *buffer);
 void *gml_buffer_mapped(const gml_buffer *buffer);     /* NULL for GML_DEVICE_LOCAL */
 uint64_t gml_buffer_address(const gml_buffer *buffer); /* needs GML_FEATURE_BUFFER_ADDRESS */

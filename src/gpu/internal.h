@@ -76,7 +76,7 @@ struct gml_gpu {
 struct gml_buffer {
     gml_gpu *gpu;
     VkBuffer handle;
-    VkDeviceMemory memory;
+    VkDeviceMemory memory; /* none if it lies within another */
     void *mapped;
     bool coherent;
 };

@@ -33,7 +33,7 @@ static bool allocate(gml_gpu *gpu, VkMemoryRequirements needs, gml_placement pla
     return GML_UNSUPPORTED(error, "the device has no %s memory", gml_placement_name(placement));
 }
 
-static bool build_buffer(gml_buffer *buffer, uint64_t bytes, gml_placement placement, gml_error *error) {
+static bool create_handle(gml_buffer *buffer, uint64_t bytes, VkMemoryRequirements *needs, gml_error *error) {
     gml_gpu *gpu = buffer->gpu;
     const VkBufferCreateInfo info = {
         VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -47,10 +47,19 @@ static bool build_buffer(gml_buffer *buffer, uint64_t bytes, gml_placement place
         .pQueueFamilyIndices = gpu->used_families};
     if (!gml_vk_check(vkCreateBuffer(gpu->device, &info, NULL, &buffer->handle), "create a buffer", error))
         return false;
+    vkGetBufferMemoryRequirements(gpu->device, buffer->handle, needs);
+    return true;
+}
+
+static bool bind_memory(const gml_buffer *buffer, VkDeviceMemory memory, uint64_t offset, gml_error *error) {
+    return gml_vk_check(vkBindBufferMemory(buffer->gpu->device, buffer->handle, memory, offset), "bind memory", error);
+}
+
+static bool build_buffer(gml_buffer *buffer, uint64_t bytes, gml_placement placement, gml_error *error) {
+    gml_gpu *gpu = buffer->gpu;
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
-    if (!allocate(gpu, needs, placement, &buffer->memory, error) ||
-        !gml_vk_check(vkBindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0), "bind memory", error))
+    if (!create_handle(buffer, bytes, &needs, error) || !allocate(gpu, needs, placement, &buffer->memory, error) ||
+        !bind_memory(buffer, buffer->memory, 0, error))
         return false;
     buffer->coherent = type_flags(gpu, gpu->adapter->memory_type[placement]) & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     return placement == GML_DEVICE_LOCAL ||
@@ -64,6 +73,17 @@ gml_buffer *gml_buffer_create(gml_gpu *gpu, uint64_t bytes, gml_placement placem
     if (build_buffer(buffer, bytes, placement, error))
         return buffer;
     gml_buffer_destroy(buffer);
+    return NULL;
+}
+
+/* Buffers of one usage take the same memory types and alignment. */
+gml_buffer *gml_buffer_create_within(const gml_buffer *whole, uint64_t offset, uint64_t bytes, gml_error *error) {
+    gml_buffer *part = gml_allocate(1, sizeof *part);
+    *part = (gml_buffer){whole->gpu, .coherent = whole->coherent};
+    VkMemoryRequirements needs;
+    if (create_handle(part, bytes, &needs, error) && bind_memory(part, whole->memory, offset, error))
+        return part;
+    gml_buffer_destroy(part);
     return NULL;
 }
 

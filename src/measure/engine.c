@@ -20,8 +20,9 @@ gml_engine *gml_engine_create(const gml_engine_desc *desc, gml_error *error) {
     engine->desc = *desc;
     engine->device = gml_gpu_device(desc->gpu);
     engine->kernels = gml_kernels_create(desc->gpu, desc->builtin_shader_dir);
+    engine->pool.gpu = desc->gpu;
     engine->commands = gml_commands_create(desc->gpu, GML_QUEUE_MAIN, error);
-    if (engine->commands && gml_pool_create(&engine->pool, desc->gpu, error) &&
+    if (engine->commands &&
         gml_chores_create(&engine->chores, desc->gpu, engine->kernels, desc->builtin_shader_dir, error) &&
         gml_engine_test_stamps(engine, error) && (!desc->guard_clock || start_keeper(engine, error)) &&
         gml_staging_create(&engine->staging, desc->gpu, error))
@@ -41,6 +42,7 @@ void gml_engine_destroy(gml_engine *engine) {
             gml_commands_destroy(engine->spare_commands[queue].items[i]);
     gml_commands_destroy(engine->commands);
     gml_staging_destroy(&engine->staging);
+    gml_slab_destroy(&engine->slab);
     gml_pool_destroy(&engine->pool);
     gml_chores_destroy(&engine->chores);
     gml_kernels_destroy(engine->kernels);

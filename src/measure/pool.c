@@ -2,24 +2,12 @@
 
 #include <stdlib.h>
 
-#define SMALL_BYTES (256 * GML_KIB)
-
 typedef struct gml_pooled_buffer {
     gml_buffer *buffer;
     uint64_t capacity, content, last_use;
     gml_placement placement;
     bool lent;
 } pooled;
-
-bool gml_pool_create(gml_pool *pool, gml_gpu *gpu, gml_error *error) {
-    *pool = (gml_pool){gpu};
-    for (size_t i = 0; i < GML_SMALL_BUFFERS; i++) {
-        pool->small[i] = gml_buffer_create(gpu, SMALL_BYTES, GML_DEVICE_LOCAL, error);
-        if (!pool->small[i])
-            return false;
-    }
-    return true;
-}
 
 /* Eight sizes to a doubling, so that similar requests share a buffer. */
 static uint64_t capacity_for(const gml_device *device, uint64_t bytes) {
@@ -74,8 +62,8 @@ static pooled *add_buffer(gml_pool *pool, uint64_t bytes, gml_placement placemen
     }
     uint64_t capacity = capacity_for(device, bytes);
     bool spares_the_host = device->type == GML_DISCRETE && placement == GML_DEVICE_LOCAL;
-    uint64_t wanted = pool->most_lent_bytes * (spares_the_host ? 3 : 1) + 128 * GML_MIB;
-    uint64_t allowed = GML_MIN(wanted, device->budget_bytes[GML_DEVICE_LOCAL] / 4 * 3);
+    uint64_t wanted = pool->largest_case_bytes * (spares_the_host ? 3 : 1) + 128 * GML_MIB;
+    uint64_t allowed = GML_MIN(wanted, gml_device_usable_bytes(device) - pool->reserved_bytes);
     shrink(pool, allowed > capacity ? allowed - capacity : 0);
     gml_buffer *buffer = gml_buffer_create(pool->gpu, capacity, placement, error);
     if (!buffer) {
@@ -89,15 +77,14 @@ static pooled *add_buffer(gml_pool *pool, uint64_t bytes, gml_placement placemen
     return &pool->buffers[pool->count++];
 }
 
+void gml_pool_prepare(gml_pool *pool, uint64_t case_bytes, uint64_t reserved_bytes) {
+    pool->largest_case_bytes = GML_MAX(pool->largest_case_bytes, case_bytes);
+    pool->reserved_bytes = reserved_bytes;
+    shrink(pool, gml_device_usable_bytes(gml_gpu_device(pool->gpu)) - reserved_bytes);
+}
+
 gml_buffer *gml_pool_lend(gml_pool *pool, uint64_t bytes, gml_placement placement, uint64_t content, bool *filled,
                           gml_error *error) {
-    if (bytes <= SMALL_BYTES && placement == GML_DEVICE_LOCAL && pool->small_lent < GML_SMALL_BUFFERS) {
-        if (content)
-            *filled = false;
-        return pool->small[pool->small_lent++];
-    }
-    pool->lent_bytes += bytes;
-    pool->most_lent_bytes = GML_MAX(pool->most_lent_bytes, pool->lent_bytes);
     pooled *found = find_free(pool, bytes, placement, content);
     if (!found)
         found = add_buffer(pool, bytes, placement, error);
@@ -117,13 +104,10 @@ void gml_pool_release(gml_pool *pool, bool trust_contents) {
             pool->buffers[i].content = 0;
         pool->buffers[i].lent = false;
     }
-    pool->lent_bytes = pool->small_lent = 0;
 }
 
 void gml_pool_destroy(gml_pool *pool) {
     gml_pool_release(pool, false);
     shrink(pool, 0);
     free(pool->buffers);
-    for (size_t i = 0; i < GML_SMALL_BUFFERS; i++)
-        gml_buffer_destroy(pool->small[i]);
 }

@@ -7,14 +7,36 @@ static bool is_generated(const gml_resource_desc *desc) {
     return desc->data && desc->data->desc.make == gml_make_random;
 }
 
-static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement placement, const gml_array *content,
-                 gml_view *view) {
+static const gml_array *uploaded_data(const gml_resource_desc *desc) { return is_generated(desc) ? NULL : desc->data; }
+
+/* Mapped data is written afresh by the device, which clears it from the caches of any CPU core that read it in an
+   earlier case. Fetching it from there takes a GPU up to three times as long. */
+static bool needs_pristine(const gml_resource_desc *desc) {
+    return uploaded_data(desc) && (!gml_is_constant(desc) || desc->placement != GML_DEVICE_LOCAL);
+}
+
+static void make_room(const gml_trial *trial) {
     gml_engine *engine = trial->engine;
-    bool filled = true;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < trial->c->resource_count; i++) {
+        const gml_resource_desc *desc = &trial->c->resources[i];
+        bytes += desc->bytes * (1 + needs_pristine(desc) + (desc->extent[0] > 0));
+    }
+    if (!engine->guards_bounds) /* a twin's cases are not timed */
+        gml_slab_prepare(&engine->slab, engine->desc.gpu, bytes);
+    gml_pool_prepare(&engine->pool, bytes, engine->slab.bytes);
+}
+
+static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement placement, bool from_slab,
+                 const gml_array *content, gml_view *view) {
+    gml_engine *engine = trial->engine;
+    bool filled = false;
     *view = (gml_view){.bytes = gml_round_up(desc->bytes, 4), .format = desc->format};
-    view->buffer = gml_pool_lend(&engine->pool, view->bytes + gml_trial_guard_bytes(trial, view->bytes), placement,
-                                 content ? content->key : 0, &filled, trial->error);
-    if (!view->buffer || filled)
+    uint64_t bytes = view->bytes + gml_trial_guard_bytes(trial, view->bytes);
+    view->buffer =
+        from_slab ? gml_slab_cut(&engine->slab, bytes, trial->error)
+                  : gml_pool_lend(&engine->pool, bytes, placement, content ? content->key : 0, &filled, trial->error);
+    if (!view->buffer || !content || filled)
         return view->buffer != NULL;
     gml_array_reader reader;
     return gml_arrays_open(&engine->arrays, content, &reader, trial->error) &&
@@ -22,12 +44,12 @@ static bool lend(gml_trial *trial, const gml_resource_desc *desc, gml_placement 
 }
 
 static bool bind_resource(gml_trial *trial, const gml_resource_desc *desc, gml_bound_resource *bound) {
-    const gml_array *uploaded = is_generated(desc) ? NULL : desc->data;
-    /* Mapped data is written afresh by the device, which clears it from the caches of any CPU core that read it in an
-       earlier case. Fetching it from there takes a GPU up to three times as long. */
-    bool needs_pristine = uploaded && (!gml_is_constant(desc) || desc->placement != GML_DEVICE_LOCAL);
-    if (!lend(trial, desc, desc->placement, needs_pristine ? NULL : uploaded, &bound->view) ||
-        (needs_pristine && !lend(trial, desc, GML_DEVICE_LOCAL, uploaded, &bound->pristine)))
+    const gml_array *uploaded = uploaded_data(desc);
+    bool in_slab = desc->placement == GML_DEVICE_LOCAL && gml_slab_has_room(&trial->engine->slab, desc->bytes);
+    /* The next case overwrites the slab, so the pool keeps what is worth keeping. */
+    bool has_pristine = needs_pristine(desc) || (uploaded && in_slab && desc->bytes > 256 * GML_KIB);
+    if (!lend(trial, desc, desc->placement, in_slab, has_pristine ? NULL : uploaded, &bound->view) ||
+        (has_pristine && !lend(trial, desc, GML_DEVICE_LOCAL, false, uploaded, &bound->pristine)))
         return false;
     if (desc->extent[0])
         bound->view.image = gml_image_create(trial->engine->desc.gpu, desc, trial->error);
@@ -49,6 +71,8 @@ static uint64_t address_of(const gml_trial *trial, gml_address address) {
 
 static void record_addresses(const gml_trial *trial, gml_commands *commands, size_t index) {
     const gml_addresses *addresses = &trial->c->resources[index].addresses;
+    if (addresses->count)
+        gml_record_barrier(commands, GML_SCOPE_ALL);
     for (size_t half = 0; half < 2 * addresses->count; half++) {
         gml_address address = addresses->items[half / 2];
         gml_view word = {trial->resources[index].view.buffer, address.offset + 4 * (half % 2), .bytes = 4};
@@ -133,6 +157,8 @@ bool gml_trial_set_up(gml_trial *trial) {
     bool ok = c->step_count > 0 || GML_FAIL(trial->error, "the workload describes no step");
     for (size_t i = 0; ok && i < c->step_count; i++)
         ok = find_kernel(trial, &c->steps[i], &trial->launches[i]);
+    if (ok)
+        make_room(trial);
     for (size_t i = 0; ok && i < c->resource_count; i++)
         ok = bind_resource(trial, &c->resources[i], &trial->resources[i]);
     for (size_t i = 0; ok && i < c->step_count; i++)
@@ -148,6 +174,7 @@ void gml_trial_tear_down(gml_trial *trial, bool succeeded) {
     gml_engine *engine = trial->engine;
     for (size_t i = 0; trial->resources && i < trial->c->resource_count; i++)
         gml_image_destroy(trial->resources[i].view.image);
+    gml_slab_clear(&engine->slab);
     gml_pool_release(&engine->pool, succeeded);
-    gml_arrays_trim(&engine->arrays, engine->pool.most_lent_bytes + 128 * GML_MIB);
+    gml_arrays_trim(&engine->arrays, engine->pool.largest_case_bytes + 128 * GML_MIB);
 }

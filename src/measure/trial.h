@@ -5,6 +5,7 @@
 #include "measure/engine.h"
 #include "measure/keeper.h"
 #include "measure/pool.h"
+#include "measure/slab.h"
 #include "measure/staging.h"
 
 typedef struct gml_commands_list {
@@ -18,6 +19,7 @@ struct gml_engine {
     gml_arena arena;
     gml_kernels *kernels;
     gml_chores chores;
+    gml_slab slab;
     gml_pool pool;
     gml_arrays arrays;
     gml_staging staging;
@@ -41,7 +43,7 @@ gml_commands *gml_engine_commands(gml_engine *engine, gml_queue queue, size_t in
 
 typedef struct gml_bound_resource {
     gml_view view;     /* for an image, with the buffer through which it is loaded and verified */
-    gml_view pristine; /* of uploaded data that is written more than once */
+    gml_view pristine; /* of uploaded data that is copied into the view */
 } gml_bound_resource;
 
 typedef struct gml_trial {

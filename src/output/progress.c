@@ -5,15 +5,20 @@
 
 #include <math.h>
 
-gml_progress gml_progress_start(bool wanted) {
-    return (gml_progress){.shown = wanted && gml_os_is_terminal(stderr), .start_ns = gml_os_now_ns()};
+gml_progress gml_progress_create(bool wanted) { return (gml_progress){.shown = wanted && gml_os_is_terminal(stderr)}; }
+
+void gml_progress_restart(gml_progress *progress, size_t total, const char *prefix) {
+    gml_progress_clear(progress);
+    *progress = (gml_progress){progress->shown, prefix, .total = total, .start_ns = gml_os_now_ns()};
 }
 
-void gml_progress_draw(gml_progress *progress, size_t done, size_t total, const char *label) {
+void gml_progress_draw(gml_progress *progress, const char *label) {
     static const char bar[] = "########################";
     const int width = (int)sizeof bar - 1;
+    const size_t done = progress->done;
+    const size_t total = progress->total;
     double now = gml_os_now_ns();
-    if (!progress->shown || now - progress->drawn_ns < 50 * GML_MS)
+    if (!progress->shown || !total || now - progress->drawn_ns < 50 * GML_MS)
         return;
     gml_label left = {""};
     if (done)
@@ -22,8 +27,8 @@ void gml_progress_draw(gml_progress *progress, size_t done, size_t total, const 
     int filled = (int)((size_t)width * done / total);
     gml_progress_clear(progress);
     progress->drawn_ns = now;
-    progress->drawn_width =
-        fprintf(stderr, "[%-*.*s] %zu/%zu%s  %.26s", width, filled, bar, done, total, left.text, label);
+    progress->drawn_width = fprintf(stderr, "[%-*.*s] %zu/%zu%s  %.26s", width, filled, bar, done, total, left.text,
+                                    gml_label_format("%s%s", progress->prefix, label).text);
     fflush(stderr);
 }
 
