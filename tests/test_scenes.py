@@ -49,6 +49,12 @@ def test_every_variant_follows_the_motion():
     assert len({tuple(case["digests"]) for case in found}) == 3
 
 
+@pytest.mark.parametrize(("threads", "speed"), [(1, 64), (5, 0), (5, 21), (5, 22), (40, 64)])
+def test_the_reference_follows_particles_across_slabs_and_round_the_world(threads, speed):
+    options = ("--experiment", "43", "--quick", "--size", "512K", "--axis", f"speed={speed}")
+    assert {case["status"] for case in measure(*options, OMP_NUM_THREADS=str(threads))["cases"]} == {"ok"}
+
+
 def test_a_readback_is_compared_on_the_same_clock():
     found = cases("44", clock="host")
     assert {case["timer"] for case in found} == {"host"}

@@ -5,8 +5,6 @@
 #include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
 
-#include "../../shaders/include/shuffle.h"
-
 typedef enum build { BUCKETS, CHAINS, INDICES, MOVE, RADIX_SORT, PRESORTED, REUSE_ORDER, UPDATE_MOVED } build;
 
 /* The macros of shaders/binning/query.comp. */
@@ -92,7 +90,7 @@ static gml_slot radix_sort(grid *g) {
     for (size_t i = 0; i < GML_COUNT(g->pairs); i++)
         scratch_once(g, &g->pairs[i], g->push.count);
     gml_sort_desc sort = {g->pairs[0], g->pairs[1],   g->pairs[2],
-                          g->pairs[3], g->push.count, .key_bits = GML_MAX(1, gml_bits_for(g->cell_count))};
+                          g->pairs[3], g->push.count, .key_bits = gml_cell_bits(g->push.side)};
     gml_stage(g->c, "sort");
     for_each_particle(g, "binning/keys.comp", (bins){g->source, sort.keys, sort.values});
     gml_append_sort(g->c, &sort);

@@ -1,11 +1,7 @@
 /* Sorts keys, or keys with values. Values are all different, so the expected ones prove that the sort is stable. */
-#include "workloads/pieces/shares.h"
+#include "workloads/pieces/order.h"
 #include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
-
-#include "base/parallel.h"
-
-#include <stdlib.h>
 
 enum { RANDOM, SORTED, FEW_VALUES };
 
@@ -15,89 +11,17 @@ typedef struct input {
 } input;
 
 /* bench/sort.cu gives CUB the same three kinds. */
-static uint32_t key_at(const input *in, uint32_t index) {
+static uint32_t key_at(const void *context, uint32_t index) {
+    const input *in = context;
     uint32_t bits = gml_random_bits(in->key_seed, index);
     if (in->kind == SORTED)
         return index * in->spacing + (uint32_t)(((uint64_t)bits * in->spacing) >> 32);
     return in->kind == FEW_VALUES ? gml_random_bits(in->key_seed, bits >> 28) : bits;
 }
 
-/* ---- The reference: the input's indices in sorted order. One pass deals them into buckets by the key's top bits,
-   then each bucket is sorted while it sits in a core's cache. ---- */
-
-#define BUCKET_BITS 10
-#define DIGIT_BITS 11 /* two digits cover the rest */
-#define PARTS 64
-
-typedef struct ordering {
-    input in;
-    uint32_t *order;
-    uint32_t next[PARTS][1 << BUCKET_BITS];
-    bool counting;
-} ordering;
-
-static uint32_t deciding_bits(const input *in, uint32_t index) { return key_at(in, index) << (32 - in->key_bits); }
-
-static void deal_parts(void *context, size_t first, size_t count) {
-    ordering *job = context;
-    const input in = job->in;
-    for (size_t part = first; part < first + count; part++) {
-        uint32_t end = (uint32_t)gml_share_start(part + 1, PARTS, in.count);
-        for (uint32_t i = (uint32_t)gml_share_start(part, PARTS, in.count); i < end; i++) {
-            uint32_t place = job->next[part][deciding_bits(&in, i) >> (32 - BUCKET_BITS)]++;
-            if (!job->counting)
-                job->order[place] = i;
-        }
-    }
-}
-
-static void sort_by_digit(input in, const uint32_t *from, uint32_t *to, uint32_t count, uint32_t shift) {
-    uint32_t next[(1 << DIGIT_BITS) + 1] = {0};
-    const uint32_t mask = (1 << DIGIT_BITS) - 1;
-    for (uint32_t i = 0; i < count; i++)
-        next[(deciding_bits(&in, from[i]) >> shift & mask) + 1]++;
-    for (uint32_t digit = 0; digit < mask; digit++)
-        next[digit + 1] += next[digit];
-    for (uint32_t i = 0; i < count; i++)
-        to[next[deciding_bits(&in, from[i]) >> shift & mask]++] = from[i];
-}
-
-static void sort_buckets(void *context, size_t first, size_t count) {
-    const ordering *job = context;
-    const input in = job->in;
-    const uint32_t *ends = job->next[PARTS - 1];
-    for (size_t bucket = first; bucket < first + count; bucket++) {
-        uint32_t start = bucket ? ends[bucket - 1] : 0;
-        uint32_t length = ends[bucket] - start;
-        uint32_t *indices = job->order + start;
-        uint32_t ordered = 1;
-        while (ordered < length && deciding_bits(&in, indices[ordered - 1]) <= deciding_bits(&in, indices[ordered]))
-            ordered++;
-        if (ordered >= length)
-            continue;
-        uint32_t *spare = gml_allocate(length, sizeof *spare);
-        sort_by_digit(in, indices, spare, length, 0);
-        sort_by_digit(in, spare, indices, length, DIGIT_BITS);
-        free(spare);
-    }
-}
-
 static void make_order(const gml_ingredients *in, size_t first, size_t count, void *out) {
-    ordering *job = gml_allocate(1, sizeof *job);
-    job->in = *(const input *)in->args;
-    job->order = out;
-    job->counting = true;
-    gml_parallel_for(PARTS, 1, deal_parts, job);
-    uint32_t end = (uint32_t)(first + count);
-    for (size_t bucket = 1 << BUCKET_BITS; bucket-- > 0;)
-        for (size_t part = PARTS; part-- > 0;) {
-            end -= job->next[part][bucket];
-            job->next[part][bucket] = end;
-        }
-    job->counting = false;
-    gml_parallel_for(PARTS, 1, deal_parts, job);
-    gml_parallel_for(1 << BUCKET_BITS, 1, sort_buckets, job);
-    free(job);
+    (void)first;
+    gml_order_keys((gml_keys){key_at, in->args, (uint32_t)count, ((const input *)in->args)->key_bits}, out);
 }
 
 /* In the order that is given, else as they come. */

@@ -1,4 +1,4 @@
-/* What the queries must find, worked out twice without bins: for all of them by splatting, for some by brute force. */
+/* What the queries must find, worked out twice: for all of them by splatting, for some by brute force. */
 #include "workloads/binning/particles.h"
 
 #include "base/parallel.h"
@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define SIEVE_BLOCK 2048
-#define SPLAT_BLOCK 256
 
 typedef struct total {
     uint32_t neighbours, mass;
@@ -86,63 +85,43 @@ static void query_by_brute_force(const gml_ingredients *in, size_t first, size_t
     }
 }
 
-/* A thread reads every particle but writes only for its own slab of the grid, so none needs an atomic. */
+/* A thread writes only to its own slab of the grid's layers, so none needs an atomic. The particles come by cell,
+   which keeps those writes in the cache however large the grid is. */
 typedef struct splatting {
     gml_particles scene;
-    const gml_particle *particles;
+    const uint32_t *order;
     size_t slabs;
     total *totals;
 } splatting;
 
-/* A thread's layers [low, high), and the particles that it has yet to add to them. */
 typedef struct slab {
-    const splatting *job;
+    splatting job;
     uint32_t low, high;
-    gml_particle waiting[SPLAT_BLOCK];
-    uint32_t times[SPLAT_BLOCK];
-    size_t count;
 } slab;
 
-/* Adds a particle to those corners of its cell that lie in the slab; with `times` 0, only fetches them. */
+/* Adds a particle to those corners of its cell that lie in the slab. */
 static inline void splat(const slab *own, const gml_particle *p, uint32_t times) {
-    uint32_t row = own->job->scene.side + 1;
+    uint32_t row = own->job.scene.side + 1;
     uint32_t layer = p->at[2] / GML_CELL;
     for (uint32_t z = GML_MAX(layer, own->low); z < GML_MIN(layer + 2, own->high); z++)
         for (uint32_t i = 0; i < 4; i++) {
             const uint32_t corner[3] = {p->at[0] / GML_CELL + i % 2, p->at[1] / GML_CELL + i / 2, z};
-            total *sum = own->job->totals + ((z * row + corner[1]) * row + corner[0]);
-            if (times)
-                weigh(p, corner, times, sum);
-            else
-                (void)*(volatile uint32_t *)&sum->mass;
+            weigh(p, corner, times, own->job.totals + ((z * row + corner[1]) * row + corner[0]));
         }
 }
 
-/* The first loop is short enough for its cache misses to overlap, which matters once the grid outgrows the caches. */
-static void splat_waiting(slab *own) {
-    for (size_t i = 0; i < own->count; i++)
-        splat(own, &own->waiting[i], 0);
-    for (size_t i = 0; i < own->count; i++)
-        splat(own, &own->waiting[i], own->times[i]);
-    own->count = 0;
-}
-
-static inline void offer(slab *own, gml_particle p, uint32_t times) {
-    own->waiting[own->count] = p;
-    own->times[own->count] = times;
-    own->count += p.at[2] / GML_CELL + 1 - own->low <= own->high - own->low;
-    if (own->count == SPLAT_BLOCK)
-        splat_waiting(own);
-}
-
-static void offer_path(slab *own, gml_particle p) {
-    const gml_particles *scene = &own->job->scene;
+static void splat_path(const slab *own, gml_particle p) {
+    const gml_particles *scene = &own->job.scene;
+    if (!scene->moving_percent || !gml_particle_moves(p.id, scene->moving_percent)) {
+        splat(own, &p, scene->frames);
+        return;
+    }
     uint32_t extent = scene->side * GML_CELL;
     uint32_t steps[3];
     for (uint32_t axis = 0; axis < 3; axis++)
         steps[axis] = gml_particle_step(p.id, axis, scene->speed, extent) % extent;
     for (uint32_t frame = 0; frame < scene->frames; frame++) {
-        offer(own, p, 1);
+        splat(own, &p, 1);
         for (size_t axis = 0; axis < 3; axis++) {
             p.at[axis] += steps[axis];
             p.at[axis] -= p.at[axis] >= extent ? extent : 0;
@@ -150,20 +129,34 @@ static void offer_path(slab *own, gml_particle p) {
     }
 }
 
-static void splat_slabs(void *context, size_t first, size_t count) {
-    const splatting *job = context;
-    const gml_particles s = job->scene;
-    slab own = {job, (uint32_t)gml_share_start(first, job->slabs, s.side + 1),
-                (uint32_t)gml_share_start(first + count, job->slabs, s.side + 1)};
-    for (const gml_particle *p = job->particles; p < job->particles + s.count; p++)
-        if (s.moving_percent && gml_particle_moves(p->id, s.moving_percent))
-            offer_path(&own, *p);
+static uint32_t first_in_layer(const splatting *job, uint32_t layer) {
+    uint32_t low = 0;
+    for (uint32_t high = job->scene.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (gml_particle_at(&job->scene, job->order[middle]).at[2] / GML_CELL < layer)
+            low = middle + 1;
         else
-            offer(&own, *p, s.frames);
-    splat_waiting(&own);
+            high = middle;
+    }
+    return low;
 }
 
-/* The other way round from the device: each particle goes to its corners, and nothing is binned. */
+static void splat_slabs(void *context, size_t first, size_t count) {
+    const splatting job = *(const splatting *)context;
+    const uint32_t side = job.scene.side;
+    const slab own = {job, (uint32_t)gml_share_start(first, job.slabs, side + 1),
+                      (uint32_t)gml_share_start(first + count, job.slabs, side + 1)};
+    /* The layers from which a particle can drift to the slab, round the edge of the world too. */
+    uint32_t reach =
+        (uint32_t)GML_MIN(side, gml_ceil_div((uint64_t)job.scene.speed * (job.scene.frames - 1), GML_CELL));
+    for (uint32_t i = 0; i < GML_MIN(side, own.high - own.low + 1 + 2 * reach); i++) {
+        uint32_t layer = (2 * side + own.low - 1 - reach + i) % side;
+        for (uint32_t at = first_in_layer(&job, layer), end = first_in_layer(&job, layer + 1); at < end; at++)
+            splat_path(&own, gml_particle_at(&job.scene, job.order[at]));
+    }
+}
+
+/* The other way round from the device: each particle goes to its corners. */
 static void splat_particles(const gml_ingredients *in, size_t first, size_t count, void *out) {
     (void)first;
     splatting job = {*(const gml_particles *)in->args, in->from[0], gml_parallel_threads(),
@@ -180,9 +173,9 @@ gml_slot gml_particle_totals(gml_case *c, gml_particles scene) {
     const gml_array *particles = gml_particle_array(c, scene, false);
     gml_particles everywhere = scene;
     everywhere.query_step = 1;
-    const gml_array *all =
-        gml_recipe(c, &(gml_array_desc){gml_query_count(&everywhere), .width = 2, .make = splat_particles,
-                                        .whole = true, .args = GML_BYTES(everywhere), .from = {particles}});
+    const gml_array *all = gml_recipe(
+        c, &(gml_array_desc){gml_query_count(&everywhere), .width = 2, .make = splat_particles, .whole = true,
+                             .args = GML_BYTES(everywhere), .from = {gml_particle_order(c, scene)}});
     gml_slot totals =
         gml_output(c, gml_recipe(c, &(gml_array_desc){gml_query_count(&scene), .width = 2, .make = pick_queried,
                                                       .args = GML_BYTES(scene.query_step), .from = {all}}));
