@@ -14,6 +14,7 @@ bool sabotage_wanted(const char *fault) {
 static struct {
     PFN_vkAllocateMemory allocate;
     PFN_vkFreeMemory free;
+    PFN_vkBindBufferMemory bind;
     PFN_vkMapMemory map;
     PFN_vkQueueSubmit submit;
     PFN_vkWaitForFences wait;
@@ -58,6 +59,12 @@ static VKAPI_ATTR void VKAPI_CALL free_memory(VkDevice device, VkDeviceMemory me
     free(shadow_of(memory)->host);
     *shadow_of(memory) = (shadow){0};
     real.free(device, memory, callbacks);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL bind(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                                           VkDeviceSize offset) {
+    gml_log("bound: at %llu of %zu bytes", (unsigned long long)offset, shadow_of(memory)->bytes);
+    return real.bind(device, buffer, memory, offset);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL map_shadow(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,
@@ -128,6 +135,8 @@ void install_driver_faults(gml_device *device) {
     gml_adapter *adapter = (gml_adapter *)((char *)device - offsetof(gml_adapter, facts));
     WRAP(vkAllocateMemory, allocate, allocate);
     WRAP(vkFreeMemory, free, free_memory);
+    if (sabotage_wanted("log_places"))
+        WRAP(vkBindBufferMemory, bind, bind);
     WRAP(vkQueueSubmit, submit, submit);
     WRAP(vkWaitForFences, wait, wait_for);
     WRAP(vkGetQueryPoolResults, stamps, read_stamps);

@@ -3,6 +3,7 @@
      stamps_zero         they are all zero
      stamps_wrong_unit   they count 42 times too slowly
      non_coherent        the host and the device see each other's writes only through a flush or an invalidation
+     log_places          each buffer's place in its allocation is logged
      fail_allocation     the GML_NTH allocation fails
      fail_submission     the GML_NTH submission fails
      lose_device         the GML_NTH wait finds the device lost, as does all that follows

@@ -112,6 +112,26 @@ def test_default_sizes_follow_the_memory_budget_and_asked_ones_are_held_to_it():
     assert "past the budget of 15 MiB" in case["reason"]
 
 
+def places_of_last_case(*arguments, more=""):
+    """Each buffer that it binds, as MiB into an allocation of so many MiB."""
+    done = execute(*arguments, "--iterations", 1, "--verbose-progress", sabotage=f"log_places,{more}")
+    assert done.returncode == 0, done.stderr
+    log = re.split(r"\[\d+/\d+\]", done.stderr)[-1]
+    return [(int(at) / 2**20, int(whole) / 2**20) for at, whole in re.findall(r"bound: at (\d+) of (\d+)", log)]
+
+
+def test_a_cases_buffers_lie_at_the_same_places_whatever_ran_before():
+    options = ("--variant", "word_per_thread", "--size", "3M")
+    assert places_of_last_case("--experiment", "03", *options) == [(0, 32), (4, 32)]
+    assert places_of_last_case("--experiment", "02,03", *options) == [(0, 32), (4, 32)]
+
+
+def test_the_shared_allocation_gives_way_to_a_case_that_needs_the_memory():
+    options = ("--experiment", "03", "--variant", "word_per_thread", *PRETEND_GPU)
+    assert (0, 2) in places_of_last_case(*options, "--size", "2M", more="gpu_after_cpu,small_budget")
+    assert places_of_last_case(*options, "--size", "7M", more="gpu_after_cpu,small_budget")[:2] == [(0, 7), (0, 7)]
+
+
 def opened(done):
     return re.findall(r"opened: robust (\d), families (\d)", done.stderr)
 

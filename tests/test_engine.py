@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from product import CHECKOUT, LAVAPIPE, PRODUCT, environment, execute, measure, schema, write_manifest
+from product import CHECKOUT, LAVAPIPE, PRODUCT, SABOTEUR, environment, execute, measure, schema, write_manifest
 
 COPY = ("--experiment", "03", "--variant", "copy")
 
@@ -107,13 +107,27 @@ def test_the_guard_runs_for_real():
     assert case["params"]["cache"] == "cold"
 
 
-def test_only_a_case_that_depends_on_the_host_is_taken_twice():
+def test_only_a_case_that_depends_on_the_host_is_taken_again():
     options = ("--experiment", "28", "--variant", "device_local,host_coherent", "--axis", "job=read", "--size", "4K")
     cases = by_variant(measure(*options, "--clock-guard", "on", sabotage="false_plateau"))
     assert "take_medians_ns" not in cases["device_local"]
-    assert cases["host_coherent"]["take_medians_ns"] == [1e6, 1e6]
+    assert set(cases["host_coherent"]["take_medians_ns"]) == {1e6}
     exact = measure(*options, "--clock-guard", "on", "--iterations", 6, sabotage="false_plateau")
     assert not any("take_medians_ns" in case for case in exact["cases"])
+
+
+def test_further_takes_wait_for_the_end_of_the_run_and_a_kill_then_loses_no_case(tmp_path):
+    options = ("--experiment", "28,29", "--variant", "host_coherent", "--axis", "job=read", "--size", "4K")
+    output = tmp_path / "run.json"
+    command = [SABOTEUR, *LAVAPIPE, *options, "--clock-guard", "on", "--output", output, "--verbose-progress"]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment(sabotage="false_plateau")
+    ) as process:
+        again = next(line for line in process.stderr if "again: " in line)
+        process.kill()
+    cases = json.loads(output.read_text())["cases"]
+    assert f"/{len(cases)}] again: 28_" in again
+    assert cases[-1]["experiment"].startswith("29")
 
 
 def test_a_cpu_device_says_so_and_has_no_guard_or_eviction():

@@ -99,7 +99,7 @@ def test_profile_runs_each_case_and_prints_no_time():
     assert execute("--experiment", "03", "--profile", "--output", "-").returncode == 2
 
 
-def test_a_run_notices_another_on_its_device(tmp_path):
+def test_two_runs_on_a_device_notice_each_other(tmp_path):
     guarded = ("--experiment", "03", "--variant", "copy", "--size", "4K", "--clock-guard", "on")
     assert not measure(*guarded, "--quick", TMPDIR=str(tmp_path))["shared_device"]
     command = [PRODUCT, *LAVAPIPE, *guarded, "--iterations", "1000000", "--verbose-progress"]
@@ -110,7 +110,8 @@ def test_a_run_notices_another_on_its_device(tmp_path):
             next(line for line in first.stderr if line.startswith("[1/1]"))
             second = measure(*guarded, "--quick", TMPDIR=str(tmp_path))
         finally:
-            first.kill()
+            first.terminate()
+        assert "warning: Another run" in first.stderr.read()
     assert second["shared_device"]
     (tmp_path / "run.json").write_text(json.dumps(second))
     assert load_run(tmp_path / "run.json").caveats == ["quick", "narrowed", "disturbed"]

@@ -50,7 +50,7 @@ static void foresee(const session *s, const gml_planned_experiment *planned) {
 }
 
 static void note_company(session *s) {
-    if (s->run.shared_device || !gml_os_another_process_announced())
+    if (s->run.shared_device || !gml_engine_had_company(s->engine))
         return;
     s->run.shared_device = true;
     gml_progress_clear(&s->progress);

@@ -78,6 +78,11 @@ void gml_engine_foresee(gml_engine *engine, const gml_case *c) {
             gml_kernels_request(engine->kernels, c->point, &c->steps[i].dispatch);
 }
 
+bool gml_engine_had_company(gml_engine *engine) {
+    engine->had_company = engine->had_company || gml_os_another_process_announced();
+    return engine->had_company;
+}
+
 bool gml_engine_outran(const gml_engine *engine, gml_clocks clocks) {
     return !gml_guard_accepts(&engine->guard, clocks);
 }

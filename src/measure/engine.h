@@ -57,5 +57,8 @@ void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result);
 /* Runs a case once under the label, and verifies it. It needs no ceilings, and the result has no times. */
 void gml_engine_profile(gml_engine *engine, gml_case *c, const char *label, gml_result *result);
 
+/* Whether another run has been seen on the device, now or after any batch. */
+bool gml_engine_had_company(gml_engine *engine);
+
 /* Whether the clock has since proved able to run faster than it did for these readings. */
 bool gml_engine_outran(const gml_engine *engine, gml_clocks clocks);

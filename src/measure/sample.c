@@ -6,7 +6,8 @@
 
 #define BUDGET_NS (50 * GML_MS)
 #define SLOW_SAMPLE_NS (20 * GML_MS)
-#define WANTED_HALF_WIDTH 0.005
+/* Two runs should agree within 1%, of which one step of a GPU's clock can take three quarters. */
+#define WANTED_HALF_WIDTH 0.0035
 enum { FEWEST_SLOW = 3, FEWEST = 11, MOST = 101, STAGE_RUNS = 3 };
 
 static size_t batch_length(size_t wanted, double run_ns) {

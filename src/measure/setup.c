@@ -22,8 +22,9 @@ static void make_room(const gml_trial *trial) {
         const gml_resource_desc *desc = &trial->c->resources[i];
         bytes += desc->bytes * (1 + needs_pristine(desc) + (desc->extent[0] > 0));
     }
-    if (!engine->guards_bounds) /* a twin's cases are not timed */
-        gml_slab_prepare(&engine->slab, engine->desc.gpu, bytes);
+    /* Neither a twin's cases nor profiled ones are timed, and a capture would hold the whole slab. */
+    if (!engine->guards_bounds && !trial->sampling.label)
+        gml_slab_prepare(&engine->slab, engine->desc.gpu, engine->twin ? 2 * bytes : bytes);
     gml_pool_prepare(&engine->pool, bytes, engine->slab.bytes);
 }
 

@@ -1,5 +1,5 @@
 /* Other programs slow the host and the bus for seconds at a time, so steadily that one take's interval stays narrow.
-   A case that depends on either is therefore taken again until two takes agree, and the fastest stands. */
+   A case that depends on either is therefore taken several times, and the fastest take stands. */
 #pragma once
 
 #include "measure/result.h"

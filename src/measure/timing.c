@@ -147,6 +147,7 @@ static bool take(void *context, gml_clocks *around) {
     double start = gml_os_now_ns();
     bool ok = samples_share_a_submission(batch->trial) ? take_together(batch, around) : take_one_by_one(batch, around);
     batch->wall_ns = gml_os_now_ns() - start;
+    gml_engine_had_company(batch->trial->engine); /* a whole run of another may fit inside this case */
     return ok;
 }
 

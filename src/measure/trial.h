@@ -31,7 +31,7 @@ struct gml_engine {
     gml_gpu *twin_gpu;
     gml_engine *twin;
     bool guards_bounds; /* it is another engine's twin */
-    bool trusts_stamps;
+    bool trusts_stamps, had_company;
     unsigned quiet_core;                 /* 0 until it is chosen */
     uint64_t tick_step[GML_QUEUE_COUNT]; /* the greatest common divisor of all times so far */
     uint64_t *verified;                  /* keys of (expectation, digest) pairs that the CPU has passed */

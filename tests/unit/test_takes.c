@@ -22,26 +22,34 @@ static gml_result settle(const double *medians_ns) {
 
 static bool is_noisy(const gml_result *result) { return gml_result_has_flag(result, &(gml_ceilings){0}, GML_NOISY); }
 
-TEST(two_takes_that_agree_are_enough) {
-    gml_result result = settle((double[]){1000, 1009, 500});
-    assert_int_equal(result.take_count, 2);
+TEST(four_takes_are_enough_if_two_agree) {
+    gml_result result = settle((double[]){1000, 1009, 1100, 1200, 500});
+    assert_int_equal(result.take_count, 4);
     ASSERT_NEAR(result.time.median, 1000);
-    ASSERT_NEAR(result.elapsed_ns, 100 * GML_MS);
+    ASSERT_NEAR(result.elapsed_ns, 200 * GML_MS);
 }
 
 TEST(a_disturbed_take_gives_way) {
-    gml_result result = settle((double[]){1090, 1002, 1000, 500});
-    assert_int_equal(result.take_count, 3);
+    gml_result result = settle((double[]){1090, 1090, 1090, 1002, 1000, 500});
+    assert_int_equal(result.take_count, 5);
     ASSERT_NEAR(result.time.median, 1000);
     ASSERT_NEAR(result.take_medians_ns[0], 1090);
     assert_false(is_noisy(&result));
 }
 
 TEST(takes_that_never_agree_are_noisy) {
-    gml_result result = settle((double[]){1300, 1000, 1041, 1200, 500});
-    assert_int_equal(result.take_count, 4);
+    gml_result result = settle((double[]){1300, 1000, 1041, 1200, 1100, 1100, 500});
+    assert_int_equal(result.take_count, 6);
     ASSERT_NEAR(result.time.median, 1000);
     assert_true(is_noisy(&result));
+}
+
+TEST(a_costly_case_gets_no_further_take) {
+    gml_result result = take_of(1000);
+    result.elapsed_ns = 499 * GML_MS;
+    assert_true(gml_wants_another_take(&result));
+    result.elapsed_ns = 500 * GML_MS;
+    assert_false(gml_wants_another_take(&result));
 }
 
 TEST(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not) {
@@ -57,6 +65,6 @@ TEST(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not) {
     assert_false(gml_wants_another_take(&kept));
 }
 
-RUN_TESTS(cmocka_unit_test(two_takes_that_agree_are_enough), cmocka_unit_test(a_disturbed_take_gives_way),
-          cmocka_unit_test(takes_that_never_agree_are_noisy),
+RUN_TESTS(cmocka_unit_test(four_takes_are_enough_if_two_agree), cmocka_unit_test(a_disturbed_take_gives_way),
+          cmocka_unit_test(takes_that_never_agree_are_noisy), cmocka_unit_test(a_costly_case_gets_no_further_take),
           cmocka_unit_test(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not))
