@@ -130,6 +130,12 @@ def test_further_takes_wait_for_the_end_of_the_run_and_a_kill_then_loses_no_case
     assert cases[-1]["experiment"].startswith("29")
 
 
+def test_a_saved_run_holds_the_takes_that_followed_an_earlier_save(tmp_path):
+    options = ("--experiment", "28", "--variant", "host_coherent", "--axis", "job=read", "--size", "4K")
+    execute(*options, "--clock-guard", "on", "--output", tmp_path / "run.json", sabotage="false_plateau")
+    assert "take_medians_ns" in by_variant(json.loads((tmp_path / "run.json").read_text()))["host_coherent"]
+
+
 def test_a_cpu_device_says_so_and_has_no_guard_or_eviction():
     run = measure(*COPY)
     assert "not a GPU's" in run["device"]["note"]

@@ -195,7 +195,8 @@ static void measure_all(session *s) {
             }
         settle(s, s->done > done_before && (s->done < plan->case_count || count_unconfirmed(s)));
     }
-    for (int round = 1; round < GML_MAX_TAKES && count_unconfirmed(s) && can_go_on(s); round++) {
+    double since_ns = gml_os_now_ns();
+    for (size_t takes = 1; gml_allows_another_round(takes, gml_os_now_ns() - since_ns) && can_go_on(s); takes++) {
         take_another_round(s);
         settle(s, false);
     }
@@ -244,7 +245,8 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     session s = {desc,
                  .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
                          .compiler_version = gml_shader_compiler_version(),
-                         .results = gml_allocate(plan->case_count, sizeof(gml_result))},
+                         .results = gml_allocate(plan->case_count, sizeof(gml_result)),
+                         .printed = gml_allocate(plan->experiment_count, sizeof(gml_printed_cases))},
                  .progress = gml_progress_create(!desc->engine.verbose),
                  .postponed = gml_allocate(plan->case_count, sizeof(bool))};
     time_t now = time(NULL);
@@ -267,9 +269,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
         gml_log("error: %s", error.text);
         status = GML_EXIT_NO_DEVICE;
     }
-    for (size_t i = 0; i < plan->case_count; i++)
-        gml_arena_free(&s.run.results[i].arena);
-    free(s.run.results);
+    gml_run_destroy(&s.run);
     free(s.postponed);
     if (gml_gpu_is_hung(desc->engine.gpu)) { /* all is saved and printed */
         fflush(stdout);

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#define FEWEST_TAKES 4
-#define AGREEING_HALF_GAP 0.005
-#define BUDGET_NS (500 * GML_MS) /* no further take starts after this much */
+#define CASE_BUDGET_NS (500 * GML_MS)
+#define ROUNDS_BUDGET_NS (20000 * GML_MS)
 
 double gml_takes_half_gap(const gml_result *result) {
     double fastest = INFINITY;
@@ -19,8 +18,11 @@ double gml_takes_half_gap(const gml_result *result) {
 
 bool gml_wants_another_take(const gml_result *result) {
     return result->status == GML_OK && result->depends_on_host && result->take_count < GML_MAX_TAKES &&
-           result->elapsed_ns < BUDGET_NS &&
-           (result->take_count < FEWEST_TAKES || gml_takes_half_gap(result) > AGREEING_HALF_GAP);
+           result->elapsed_ns < CASE_BUDGET_NS;
+}
+
+bool gml_allows_another_round(size_t takes, double spent_ns) {
+    return takes < GML_MAX_TAKES && spent_ns < ROUNDS_BUDGET_NS;
 }
 
 /* A wrong result in any take fails the case. */

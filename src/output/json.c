@@ -5,6 +5,7 @@
 #include "output/run.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void add(cJSON *object, const char *key, cJSON *value) { cJSON_AddItemToObject(object, key, value); }
@@ -210,7 +211,29 @@ static void add_ceilings(cJSON *root, const gml_ceilings *found) {
     cJSON_AddBoolToObject(ceilings, "clock_unsteady", found->clock_unsteady);
 }
 
-char *gml_run_to_json(const gml_run *run) {
+/* The finished ones, with commas between. NULL if memory ran out. */
+static const char *cases_text(gml_run *run, size_t experiment) {
+    const gml_planned_experiment *planned = &run->plan->experiments[experiment];
+    gml_printed_cases *printed = &run->printed[experiment];
+    /* A new take changes at least a result's elapsed time. */
+    uint64_t hash = gml_hash(GML_HASH(GML_HASH_START, run->ceilings), run->results + planned->first_case,
+                             planned->case_count * sizeof *run->results);
+    if (!printed->text || printed->source_hash != hash) {
+        cJSON *cases = cJSON_CreateArray();
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
+            if (run->results[i].status != GML_NOT_RUN)
+                cJSON_AddItemToArray(cases, case_json(run, planned, i));
+        free(printed->text);
+        *printed = (gml_printed_cases){cJSON_Print(cases), hash};
+        cJSON_Delete(cases);
+        if (!printed->text)
+            return NULL;
+        *strrchr(printed->text, ']') = 0;
+    }
+    return printed->text + strlen("[");
+}
+
+char *gml_run_to_json(gml_run *run) {
     cJSON *root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "format", "gpu-memory-layout-run");
     add_count(root, "version", 1);
@@ -224,18 +247,19 @@ char *gml_run_to_json(const gml_run *run) {
     cJSON *unfinished = cJSON_AddArrayToObject(root, "unfinished");
     cJSON *experiments = cJSON_AddArrayToObject(root, "experiments");
     cJSON *cases = cJSON_AddArrayToObject(root, "cases");
+    bool whole = true;
     for (size_t e = 0; e < run->plan->experiment_count; e++) {
         const gml_planned_experiment *planned = &run->plan->experiments[e];
         size_t finished = 0;
         for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
-            if (run->results[i].status != GML_NOT_RUN)
-                finished += (size_t)cJSON_AddItemToArray(cases, case_json(run, planned, i));
+            finished += run->results[i].status != GML_NOT_RUN;
         if (finished < planned->case_count)
             cJSON_AddItemToArray(unfinished, cJSON_CreateString(planned->experiment->id));
         if (finished)
-            cJSON_AddItemToArray(experiments, entry_json(planned->experiment));
+            whole = whole && cJSON_AddItemToArray(experiments, entry_json(planned->experiment)) &&
+                    cJSON_AddItemToArray(cases, cJSON_CreateRaw(cases_text(run, e)));
     }
-    char *text = cJSON_Print(root);
+    char *text = whole ? cJSON_Print(root) : NULL;
     cJSON_Delete(root);
     return text;
 }

@@ -1,5 +1,6 @@
 #include "output/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static double time_per_item(const gml_result *result) {
@@ -57,4 +58,13 @@ size_t gml_run_cpu_variants(const gml_run *run, const gml_planned_experiment *pl
             names[count++] = run->plan->cases[i].variant;
     }
     return count;
+}
+
+void gml_run_destroy(gml_run *run) {
+    for (size_t i = 0; i < run->plan->case_count; i++)
+        gml_arena_free(&run->results[i].arena);
+    for (size_t i = 0; i < run->plan->experiment_count; i++)
+        free(run->printed[i].text);
+    free(run->results);
+    free(run->printed);
 }

@@ -11,6 +11,12 @@ typedef struct gml_run_settings {
     bool validation, clock_guard;
 } gml_run_settings;
 
+/* An experiment's cases as JSON. A run is saved after each experiment, and printing all of it anew takes seconds. */
+typedef struct gml_printed_cases {
+    char *text;
+    uint64_t source_hash;
+} gml_printed_cases;
+
 typedef struct gml_run {
     const gml_plan *plan;
     const gml_device *device;
@@ -20,8 +26,11 @@ typedef struct gml_run {
     bool complete;
     bool shared_device; /* with another run of this program, at some time */
     gml_ceilings ceilings;
-    gml_result *results; /* one for each of the plan's cases */
+    gml_result *results;        /* one for each of the plan's cases */
+    gml_printed_cases *printed; /* and for each of its experiments */
 } gml_run;
+
+void gml_run_destroy(gml_run *run);
 
 /* Each is false where there is nothing to compare with. Among several matching cases, the fastest counts. */
 bool gml_run_speedup(const gml_run *run, const gml_planned_experiment *planned, size_t index, gml_speedup *speedup,
@@ -42,7 +51,7 @@ size_t gml_run_cpu_variants(const gml_run *run, const gml_planned_experiment *pl
 gml_label gml_axis_label(const gml_param *axis);
 
 /* Release with free(). */
-char *gml_run_to_json(const gml_run *run);
+char *gml_run_to_json(gml_run *run);
 void gml_run_print_tables(const gml_run *run);
 /* For each problem that several cases solve, the fastest of them. */
 void gml_run_print_winners(const gml_run *run, const gml_planned_experiment *planned);
