@@ -36,6 +36,13 @@ def execute(*arguments, binary=None, lanes=8, sabotage="", cwd=None, device=LAVA
     return subprocess.run(command, capture_output=True, text=True, env=env, cwd=cwd, timeout=600, check=False)
 
 
+def start(*arguments, sabotage="", **variables):
+    """A running process, whose standard error names each case as it begins."""
+    command = [SABOTEUR if sabotage else PRODUCT, *LAVAPIPE, *map(str, arguments), "--verbose-progress"]
+    env = environment(sabotage=sabotage, **variables)
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=env)
+
+
 def measure(*arguments, status=0, **options):
     """The run's JSON, once the exit status is as expected."""
     done = execute(*arguments, "--output", "-", **options)

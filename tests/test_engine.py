@@ -3,11 +3,10 @@
 import json
 import signal
 import statistics
-import subprocess
 
 import pytest
 
-from product import CHECKOUT, LAVAPIPE, PRODUCT, SABOTEUR, environment, execute, measure, schema, write_manifest
+from product import CHECKOUT, execute, measure, schema, start, write_manifest
 
 COPY = ("--experiment", "03", "--variant", "copy")
 
@@ -119,10 +118,7 @@ def test_only_a_case_that_depends_on_the_host_is_taken_again():
 def test_further_takes_wait_for_the_end_of_the_run_and_a_kill_then_loses_no_case(tmp_path):
     options = ("--experiment", "28,29", "--variant", "host_coherent", "--axis", "job=read", "--size", "4K")
     output = tmp_path / "run.json"
-    command = [SABOTEUR, *LAVAPIPE, *options, "--clock-guard", "on", "--output", output, "--verbose-progress"]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment(sabotage="false_plateau")
-    ) as process:
+    with start(*options, "--clock-guard", "on", "--output", output, sabotage="false_plateau") as process:
         again = next(line for line in process.stderr if "again: " in line)
         process.kill()
     cases = json.loads(output.read_text())["cases"]
@@ -165,10 +161,7 @@ def test_finished_cases_survive_a_signal(tmp_path, how):
         tmp_path, short, {**short, "id": "endless", "axes": {"a": [*range(99)], "b": [*range(99)]}}
     )
     output = tmp_path / "run.json"
-    command = [PRODUCT, *LAVAPIPE, "--manifest", manifest, "--output", output, "--verbose-progress"]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment()
-    ) as process:
+    with start("--manifest", manifest, "--output", output) as process:
         next(line for line in process.stderr if line.startswith("[4/"))
         process.send_signal(how)
         process.stderr.read()

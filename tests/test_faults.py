@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import subprocess
 
 import pytest
 
@@ -10,14 +9,12 @@ from gpu_memory_layout.runs import load_run
 from product import (
     CHECKOUT,
     ENTRIES,
-    LAVAPIPE,
-    PRODUCT,
     SABOTEUR,
     SANITIZED_SABOTEUR,
-    environment,
     execute,
     measure,
     schema,
+    start,
 )
 
 SMALL = ("--experiment", "06", "--quick", "--size", "300K", "--axis", "FIELDS_USED=1", "--output", "-")
@@ -102,10 +99,7 @@ def test_profile_runs_each_case_and_prints_no_time():
 def test_two_runs_on_a_device_notice_each_other(tmp_path):
     guarded = ("--experiment", "03", "--variant", "copy", "--size", "4K", "--clock-guard", "on")
     assert not measure(*guarded, "--quick", TMPDIR=str(tmp_path))["shared_device"]
-    command = [PRODUCT, *LAVAPIPE, *guarded, "--iterations", "1000000", "--verbose-progress"]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment(TMPDIR=str(tmp_path))
-    ) as first:
+    with start(*guarded, "--iterations", 1000000, TMPDIR=str(tmp_path)) as first:
         try:
             next(line for line in first.stderr if line.startswith("[1/1]"))
             second = measure(*guarded, "--quick", TMPDIR=str(tmp_path))

@@ -129,6 +129,11 @@ static size_t revisit_outrun(session *s, bool retake) {
     return count;
 }
 
+static void retake_outrun(session *s) {
+    for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
+    }
+}
+
 static bool prints_json(const session *s) { return s->desc->output && strcmp(s->desc->output, "-") == 0; }
 
 static void save(session *s, bool last) {
@@ -144,14 +149,6 @@ static void save(session *s, bool last) {
         gml_log("error: %s", error.text);
     }
     free(json);
-}
-
-/* Ends an experiment, or a round of takes. */
-static void settle(session *s, bool more_follows) {
-    for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
-    }
-    if (more_follows && can_go_on(s))
-        save(s, false);
 }
 
 static bool wants_another_take(const session *s, size_t index) {
@@ -193,12 +190,15 @@ static void measure_all(session *s) {
                 s->done++;
                 s->progress.done++;
             }
-        settle(s, s->done > done_before && (s->done < plan->case_count || count_unconfirmed(s)));
+        retake_outrun(s);
+        bool more_follows = s->done < plan->case_count || count_unconfirmed(s);
+        if (s->done > done_before && more_follows && can_go_on(s))
+            save(s, false);
     }
     double since_ns = gml_os_now_ns();
     for (size_t takes = 1; gml_allows_another_round(takes, gml_os_now_ns() - since_ns) && can_go_on(s); takes++) {
         take_another_round(s);
-        settle(s, false);
+        retake_outrun(s);
     }
     gml_progress_clear(&s->progress);
 }

@@ -79,7 +79,7 @@ gml_buffer *gml_buffer_create(gml_gpu *gpu, uint64_t bytes, gml_placement placem
 /* Buffers of one usage take the same memory types and alignment. */
 gml_buffer *gml_buffer_create_within(const gml_buffer *whole, uint64_t offset, uint64_t bytes, gml_error *error) {
     gml_buffer *part = gml_allocate(1, sizeof *part);
-    *part = (gml_buffer){whole->gpu, .coherent = whole->coherent};
+    part->gpu = whole->gpu;
     VkMemoryRequirements needs;
     if (create_handle(part, bytes, &needs, error) && bind_memory(part, whole->memory, offset, error))
         return part;

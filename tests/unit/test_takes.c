@@ -31,6 +31,7 @@ TEST(the_fastest_of_four_takes_stands) {
 
 TEST(a_disturbed_take_gives_way) {
     gml_result result = settle((double[]){1090, 1090, 1002, 1000, 500});
+    assert_int_equal(result.take_count, 4);
     ASSERT_NEAR(result.time.median, 1000);
     ASSERT_NEAR(result.take_medians_ns[0], 1090);
     assert_false(is_noisy(&result));
@@ -38,6 +39,7 @@ TEST(a_disturbed_take_gives_way) {
 
 TEST(takes_that_never_agree_are_noisy) {
     gml_result result = settle((double[]){1300, 1000, 1041, 1200, 500});
+    assert_int_equal(result.take_count, 4);
     ASSERT_NEAR(result.time.median, 1000);
     assert_true(is_noisy(&result));
 }
