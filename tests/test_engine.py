@@ -26,7 +26,7 @@ def test_iterations_are_exact_and_the_summary_is_of_the_samples():
 
 
 def test_sampling_stops_at_11_when_the_interval_is_narrow():
-    (case,) = measure(*COPY, "--size", "4K", sabotage="false_plateau")["cases"]
+    (case,) = measure(*COPY, "--size", "128M", sabotage="false_plateau")["cases"]
     assert case["samples_ns"] == [1e6] * 11
 
 
@@ -122,7 +122,7 @@ def test_further_takes_wait_for_the_end_of_the_run_and_a_kill_then_loses_no_case
         again = next(line for line in process.stderr if "again: " in line)
         process.kill()
     cases = json.loads(output.read_text())["cases"]
-    assert f"/{len(cases)}] again: 28_" in again
+    assert again.startswith("[1/9] again: 28_")
     assert cases[-1]["experiment"].startswith("29")
 
 

@@ -75,18 +75,18 @@ static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_g
 static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
     char *name = gml_case_name(planned->experiment, &s->run.plan->cases[index]);
     gml_progress_clear(&s->progress);
-    gml_log("[%zu/%zu] %s%s%s%s", index + 1, s->run.plan->case_count, s->progress.prefix, name, *remark ? ": " : "",
-            remark);
+    gml_log("[%zu/%zu] %s%s%s%s", GML_MIN(s->progress.done + 1, s->progress.total), s->progress.total,
+            s->progress.prefix, name, *remark ? ": " : "", remark);
     free(name);
 }
 
-static gml_result take(session *s, const gml_planned_experiment *planned, size_t index) {
+static gml_result take(session *s, const gml_planned_experiment *planned, size_t index, double rival_ns) {
     gml_progress_draw(&s->progress, planned->experiment->id);
     if (s->desc->engine.verbose)
         log_case(s, planned, index, "");
     gml_case *c = describe(s, index);
     gml_result result = {0};
-    gml_engine_measure(s->engine, c, &result);
+    gml_engine_measure(s->engine, c, rival_ns, &result);
     note_company(s);
     gml_case_destroy(c);
     if (result.status == GML_FAILED)
@@ -95,7 +95,7 @@ static gml_result take(session *s, const gml_planned_experiment *planned, size_t
 }
 
 static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
-    gml_result result = take(s, planned, index);
+    gml_result result = take(s, planned, index, 0);
     gml_result *kept = &s->run.results[index];
     if (result.status == GML_NOT_RUN) { /* an interrupted retake must not lose the first take */
         gml_arena_free(&result.arena);
@@ -164,17 +164,27 @@ static size_t count_unconfirmed(const session *s) {
 }
 
 /* A round goes over the whole run, so that the takes of a case lie as far apart in time as they can. */
-static void take_another_round(session *s) {
+static void take_another_round(session *s, double deadline_ns) {
     const gml_plan *plan = s->run.plan;
-    gml_progress_restart(&s->progress, count_unconfirmed(s), "again: ");
     for (const gml_planned_experiment *planned = plan->experiments;
          planned < plan->experiments + plan->experiment_count; planned++)
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
-            if (wants_another_take(s, i)) {
-                gml_result fresh = take(s, planned, i);
-                gml_keep_better_take(&s->run.results[i], &fresh);
+        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
+            if (wants_another_take(s, i) && can_go_on(s) && gml_os_now_ns() < deadline_ns) {
+                gml_result *kept = &s->run.results[i];
+                gml_result fresh = take(s, planned, i, gml_time_to_beat(kept));
+                gml_keep_better_take(kept, &fresh);
                 s->progress.done++;
             }
+}
+
+static void take_further_rounds(session *s) {
+    double deadline_ns = gml_os_now_ns() + GML_FURTHER_TAKES_NS;
+    gml_progress_restart(&s->progress, 0, "again: ");
+    for (size_t rounds_left = GML_MAX_TAKES - 1; rounds_left && can_go_on(s); rounds_left--) {
+        s->progress.total = s->progress.done + rounds_left * count_unconfirmed(s);
+        take_another_round(s, deadline_ns);
+        retake_outrun(s);
+    }
 }
 
 static void measure_all(session *s) {
@@ -195,11 +205,7 @@ static void measure_all(session *s) {
         if (s->done > done_before && more_follows && can_go_on(s))
             save(s, false);
     }
-    double since_ns = gml_os_now_ns();
-    for (size_t takes = 1; gml_allows_another_round(takes, gml_os_now_ns() - since_ns) && can_go_on(s); takes++) {
-        take_another_round(s);
-        retake_outrun(s);
-    }
+    take_further_rounds(s);
     gml_progress_clear(&s->progress);
 }
 

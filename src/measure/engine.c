@@ -154,8 +154,10 @@ bool gml_engine_rehearse(gml_engine *engine, gml_case *c) {
     return true;
 }
 
-void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result) {
-    gml_engine_try(engine, c, engine->desc.sampling, engine->desc.seams, result);
+void gml_engine_measure(gml_engine *engine, gml_case *c, double rival_ns, gml_result *result) {
+    gml_sampling sampling = engine->desc.sampling;
+    sampling.rival_ns = rival_ns;
+    gml_engine_try(engine, c, sampling, engine->desc.seams, result);
     if (result->status == GML_FAILED && strcmp(result->reason, GML_INTERRUPTED) == 0)
         result->status = GML_NOT_RUN;
 }

@@ -21,6 +21,7 @@ typedef struct gml_sampling {
     uint32_t iterations; /* 0: as many as the interval needs */
     uint32_t warmup;
     double watchdog_ns; /* a case that needs a longer submission is skipped; 0 for no limit */
+    double rival_ns;    /* sampling stops once the median is no faster than this; 0 for none */
     bool rehearsal;     /* stop once the first run is verified */
     const char *label;  /* around the steps, for a profiler */
 } gml_sampling;
@@ -51,8 +52,9 @@ void gml_engine_rehearse_ceilings(gml_engine *engine);
 /* Measures the ceilings. It comes before the first case. */
 bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error *error);
 
-/* Replaces `result`, which starts zeroed. After an interrupt its status may be GML_NOT_RUN. */
-void gml_engine_measure(gml_engine *engine, gml_case *c, gml_result *result);
+/* Replaces `result`, which starts zeroed. After an interrupt its status may be GML_NOT_RUN. `rival_ns` is that
+   of gml_sampling. */
+void gml_engine_measure(gml_engine *engine, gml_case *c, double rival_ns, gml_result *result);
 
 /* Runs a case once under the label, and verifies it. It needs no ceilings, and the result has no times. */
 void gml_engine_profile(gml_engine *engine, gml_case *c, const char *label, gml_result *result);

@@ -24,7 +24,7 @@ typedef struct gml_output_record {
     bool ordered_integers;
 } gml_output_record;
 
-#define GML_MAX_TAKES 4
+#define GML_MAX_TAKES 10
 
 typedef struct gml_result {
     gml_arena arena;

@@ -1,33 +1,15 @@
-/* Decides how many samples to take, and in which batches. */
+/* Takes the samples in batches, and times the stages. */
+#include "measure/stopping.h"
 #include "measure/trial.h"
 
 #include <math.h>
 #include <string.h>
 
-#define BUDGET_NS (50 * GML_MS)
-#define SLOW_SAMPLE_NS (20 * GML_MS)
-/* Two runs should agree within 1%, of which one step of a GPU's clock can take three quarters. */
-#define WANTED_HALF_WIDTH 0.0035
-enum { FEWEST_SLOW = 3, FEWEST = 11, MOST = 101, STAGE_RUNS = 3 };
+enum { STAGE_RUNS = 3 };
 
 static size_t batch_length(size_t wanted, double run_ns) {
     size_t fitting = (size_t)fmax(1, fmin(GML_SUBMISSION_NS / run_ns, GML_MAX_STAMPS));
     return GML_MIN(wanted, GML_MIN(fitting, GML_MAX_BATCH));
-}
-
-static size_t samples_still_wanted(const gml_trial *trial, double run_ns, double spent_ns) {
-    const gml_result *result = trial->result;
-    size_t have = result->sample_count;
-    if (trial->sampling.iterations)
-        return trial->sampling.iterations - have;
-    size_t fewest = (have ? result->time.median : run_ns) > SLOW_SAMPLE_NS ? FEWEST_SLOW : FEWEST;
-    if (have < fewest)
-        return fewest - have;
-    bool precise = result->time.ci95.known && gml_relative_half_width(result->time) <= WANTED_HALF_WIDTH;
-    if (precise || spent_ns >= BUDGET_NS)
-        return 0;
-    size_t affordable = (size_t)ceil((BUDGET_NS - spent_ns) / run_ns);
-    return GML_MIN(GML_MIN(3 * have, affordable), MOST - have);
 }
 
 static bool warm_up(gml_trial *trial, double *run_ns) {
@@ -44,11 +26,12 @@ static bool warm_up(gml_trial *trial, double *run_ns) {
 
 bool gml_trial_sample(gml_trial *trial, double run_ns) {
     gml_result *result = trial->result;
-    result->samples_ns = gml_arena_allocate(&result->arena, GML_MAX(trial->sampling.iterations, MOST), sizeof(double));
+    result->samples_ns =
+        gml_arena_allocate(&result->arena, GML_MAX(trial->sampling.iterations, GML_MOST_SAMPLES), sizeof(double));
     if (!warm_up(trial, &run_ns))
         return false;
     double spent_ns = 0;
-    for (size_t wanted = 0; (wanted = samples_still_wanted(trial, run_ns, spent_ns)) > 0;) {
+    for (size_t wanted = 0; (wanted = gml_samples_still_wanted(trial->sampling, result, run_ns, spent_ns)) > 0;) {
         gml_batch batch = {trial, batch_length(wanted, run_ns),
                            .samples_ns = result->samples_ns + result->sample_count};
         if (!gml_trial_carries_on(trial) || !gml_batch_take_guarded(&batch))
@@ -73,9 +56,9 @@ bool gml_trial_time_stages(gml_trial *trial) {
             ranges[count++].first = i;
         ranges[count - 1].end = i + 1;
     }
-    if (count == 1)
+    if (count == 1 || gml_take_is_beaten(trial->sampling, result))
         return true;
-    size_t runs = trial->sampling.iterations == 1 || result->time.median > SLOW_SAMPLE_NS ? 1 : STAGE_RUNS;
+    size_t runs = trial->sampling.iterations == 1 || result->time.median > GML_SLOW_SAMPLE_NS ? 1 : STAGE_RUNS;
     double *ns = gml_arena_allocate(&c->arena, runs * count, sizeof *ns);
     for (size_t run = 0; run < runs; run++)
         if (!gml_trial_time_ranges(trial, ranges, count, ns + run * count))

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "measure/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 static gml_check check_of(const gml_case *c) {
@@ -71,7 +72,7 @@ void gml_trial_summarise_take(const gml_trial *trial) {
     const gml_case *c = trial->c;
     gml_result *result = trial->result;
     /* The device fetches its commands from host memory, which many short steps feel. */
-    result->depends_on_host = c->step_count >= 8 && result->time.median < 20e3 * (double)c->step_count;
+    result->depends_on_host = c->step_count >= 8 && result->time.median < fmax(GML_MS, 20e3 * (double)c->step_count);
     for (size_t i = 0; i < c->step_count; i++)
         result->depends_on_host |= c->steps[i].kind == GML_STEP_HOST;
     for (size_t i = 0; i < c->resource_count; i++)

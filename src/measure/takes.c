@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define CASE_BUDGET_NS (500 * GML_MS)
-#define ROUNDS_BUDGET_NS (20000 * GML_MS)
 
 double gml_takes_half_gap(const gml_result *result) {
     double fastest = INFINITY;
@@ -21,9 +20,7 @@ bool gml_wants_another_take(const gml_result *result) {
            result->elapsed_ns < CASE_BUDGET_NS;
 }
 
-bool gml_allows_another_round(size_t takes, double spent_ns) {
-    return takes < GML_MAX_TAKES && spent_ns < ROUNDS_BUDGET_NS;
-}
+double gml_time_to_beat(const gml_result *kept) { return kept->clock_unsteady ? 0 : kept->time.median; }
 
 /* A wrong result in any take fails the case. */
 static bool is_better(const gml_result *fresh, const gml_result *kept) {

@@ -4,9 +4,11 @@
 
 #include "measure/result.h"
 
+#define GML_FURTHER_TAKES_NS 30e9 /* for all cases together */
+
 bool gml_wants_another_take(const gml_result *result);
-/* After so many takes of the cases that want them, with `spent_ns` on all but the first. */
-bool gml_allows_another_round(size_t takes, double spent_ns);
+/* The median that a further take must beat to stand; 0 if a slower one may. */
+double gml_time_to_beat(const gml_result *kept);
 /* Moves into `kept` whichever of the two stands, with the medians of all takes, and frees the other. */
 void gml_keep_better_take(gml_result *kept, gml_result *fresh);
 /* Half the gap between the two fastest takes, as a share of the faster; 0 with one take. */
