@@ -21,7 +21,7 @@ bool gml_result_has_flag(const gml_result *result, const gml_ceilings *ceilings,
         return false;
     switch (flag) {
     case GML_CLOCK_UNSTEADY: return result->clock_unsteady;
-    case GML_NOISY: return fmax(gml_relative_half_width(result->time), gml_takes_half_gap(result)) > 0.02;
+    case GML_NOISY: return gml_relative_half_width(result->time) > 0.02 || gml_takes_disagree(result);
     case GML_NEAR_TIMER_RESOLUTION: return result->time.median < 100 * result->timer_step_ns;
     case GML_FASTER_THAN_MEMORY: return is_faster_than_memory(result, ceilings);
     default: return is_cache_assisted(result, ceilings);

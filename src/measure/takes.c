@@ -1,18 +1,12 @@
 #include "measure/takes.h"
 
-#include <math.h>
 #include <string.h>
 
 #define CASE_BUDGET_NS (500 * GML_MS)
 
-double gml_takes_half_gap(const gml_result *result) {
-    double fastest = INFINITY;
-    double second = INFINITY;
-    for (size_t i = 0; i < result->take_count; i++) {
-        second = fmin(second, fmax(fastest, result->take_medians_ns[i]));
-        fastest = fmin(fastest, result->take_medians_ns[i]);
-    }
-    return result->take_count > 1 ? (second - fastest) / 2 / fastest : 0;
+bool gml_takes_disagree(const gml_result *result) {
+    return result->take_count > 1 &&
+           gml_summarise(result->take_medians_ns, result->take_count, 0).median > 1.03 * result->time.median;
 }
 
 bool gml_wants_another_take(const gml_result *result) {

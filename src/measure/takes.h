@@ -4,12 +4,12 @@
 
 #include "measure/result.h"
 
-#define GML_FURTHER_TAKES_NS 30e9 /* for all cases together */
+#define GML_FURTHER_TAKES_NS 25e9 /* for all cases together */
 
 bool gml_wants_another_take(const gml_result *result);
 /* The median that a further take must beat to stand; 0 if a slower one may. */
 double gml_time_to_beat(const gml_result *kept);
 /* Moves into `kept` whichever of the two stands, with the medians of all takes, and frees the other. */
 void gml_keep_better_take(gml_result *kept, gml_result *fresh);
-/* Half the gap between the two fastest takes, as a share of the faster; 0 with one take. */
-double gml_takes_half_gap(const gml_result *result);
+/* Whether the take that stands is far faster than most, so that another run may well not meet it. */
+bool gml_takes_disagree(const gml_result *result);

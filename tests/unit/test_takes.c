@@ -30,14 +30,14 @@ TEST(the_fastest_of_ten_takes_stands) {
 }
 
 TEST(a_disturbed_take_gives_way) {
-    gml_result result = settle((double[]){1090, 1090, 1002, 1090, 1090, 1090, 1090, 1090, 1090, 1000});
+    gml_result result = settle((double[]){1090, 1090, 1002, 1029, 1090, 1029, 1090, 1029, 1029, 1000});
     ASSERT_NEAR(result.time.median, 1000);
     ASSERT_NEAR(result.take_medians_ns[0], 1090);
     assert_false(is_noisy(&result));
 }
 
-TEST(takes_that_never_agree_are_noisy) {
-    gml_result result = settle((double[]){1300, 1000, 1041, 1200, 1041, 1041, 1041, 1041, 1041, 1041});
+TEST(a_take_far_faster_than_most_is_noisy) {
+    gml_result result = settle((double[]){1300, 1000, 1001, 1002, 1003, 1031, 1031, 1031, 1031, 1031});
     ASSERT_NEAR(result.time.median, 1000);
     assert_true(is_noisy(&result));
 }
@@ -74,6 +74,6 @@ TEST(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not) {
 }
 
 RUN_TESTS(cmocka_unit_test(the_fastest_of_ten_takes_stands), cmocka_unit_test(a_disturbed_take_gives_way),
-          cmocka_unit_test(takes_that_never_agree_are_noisy), cmocka_unit_test(a_costly_case_gets_no_further_take),
+          cmocka_unit_test(a_take_far_faster_than_most_is_noisy), cmocka_unit_test(a_costly_case_gets_no_further_take),
           cmocka_unit_test(a_take_that_may_replace_an_unsteady_one_is_never_cut_short),
           cmocka_unit_test(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not))
