@@ -151,25 +151,25 @@ static void save(session *s, bool last) {
     free(json);
 }
 
-static bool wants_another_take(const session *s, size_t index) {
+static bool wants_another_take(const session *s, size_t index, double rounds_ns) {
     return s->desc->engine.guard_clock && !s->desc->engine.sampling.iterations && is_due(s, index) &&
-           gml_wants_another_take(&s->run.results[index]);
+           gml_wants_another_take(&s->run.results[index], rounds_ns);
 }
 
 static size_t count_unconfirmed(const session *s) {
     size_t count = 0;
     for (size_t i = 0; i < s->run.plan->case_count; i++)
-        count += wants_another_take(s, i);
+        count += wants_another_take(s, i, 0);
     return count;
 }
 
 /* A round goes over the whole run, so that the takes of a case lie as far apart in time as they can. */
-static void take_another_round(session *s, double deadline_ns) {
+static void take_another_round(session *s, double rounds_start_ns) {
     const gml_plan *plan = s->run.plan;
     for (const gml_planned_experiment *planned = plan->experiments;
          planned < plan->experiments + plan->experiment_count; planned++)
         for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
-            if (wants_another_take(s, i) && can_go_on(s) && gml_os_now_ns() < deadline_ns) {
+            if (wants_another_take(s, i, gml_os_now_ns() - rounds_start_ns) && can_go_on(s)) {
                 gml_result *kept = &s->run.results[i];
                 gml_result fresh = take(s, planned, i, gml_time_to_beat(kept));
                 gml_keep_better_take(kept, &fresh);
@@ -178,11 +178,11 @@ static void take_another_round(session *s, double deadline_ns) {
 }
 
 static void take_further_rounds(session *s) {
-    double deadline_ns = gml_os_now_ns() + GML_FURTHER_TAKES_NS;
+    double start_ns = gml_os_now_ns();
     gml_progress_restart(&s->progress, 0, "again: ");
     for (size_t rounds_left = GML_MAX_TAKES - 1; rounds_left && can_go_on(s); rounds_left--) {
         s->progress.total = s->progress.done + rounds_left * count_unconfirmed(s);
-        take_another_round(s, deadline_ns);
+        take_another_round(s, start_ns);
         retake_outrun(s);
     }
 }

@@ -52,8 +52,8 @@ void gml_engine_rehearse_ceilings(gml_engine *engine);
 /* Measures the ceilings. It comes before the first case. */
 bool gml_engine_calibrate(gml_engine *engine, gml_ceilings *ceilings, gml_error *error);
 
-/* Replaces `result`, which starts zeroed. After an interrupt its status may be GML_NOT_RUN. `rival_ns` is that
-   of gml_sampling. */
+/* Replaces `result`, which starts zeroed. After an interrupt its status may be GML_NOT_RUN. A take that cannot
+   beat `rival_ns` is cut short; 0 for none. */
 void gml_engine_measure(gml_engine *engine, gml_case *c, double rival_ns, gml_result *result);
 
 /* Runs a case once under the label, and verifies it. It needs no ceilings, and the result has no times. */

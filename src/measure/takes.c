@@ -3,15 +3,16 @@
 #include <string.h>
 
 #define CASE_BUDGET_NS (500 * GML_MS)
+#define ROUNDS_BUDGET_NS (25000 * GML_MS)
 
 bool gml_takes_disagree(const gml_result *result) {
     return result->take_count > 1 &&
            gml_summarise(result->take_medians_ns, result->take_count, 0).median > 1.03 * result->time.median;
 }
 
-bool gml_wants_another_take(const gml_result *result) {
+bool gml_wants_another_take(const gml_result *result, double rounds_ns) {
     return result->status == GML_OK && result->depends_on_host && result->take_count < GML_MAX_TAKES &&
-           result->elapsed_ns < CASE_BUDGET_NS;
+           result->elapsed_ns < CASE_BUDGET_NS && rounds_ns < ROUNDS_BUDGET_NS;
 }
 
 double gml_time_to_beat(const gml_result *kept) { return kept->clock_unsteady ? 0 : kept->time.median; }

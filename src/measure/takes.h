@@ -4,9 +4,8 @@
 
 #include "measure/result.h"
 
-#define GML_FURTHER_TAKES_NS 25e9 /* for all cases together */
-
-bool gml_wants_another_take(const gml_result *result);
+/* `rounds_ns` has gone into the further takes of all cases. */
+bool gml_wants_another_take(const gml_result *result, double rounds_ns);
 /* The median that a further take must beat to stand; 0 if a slower one may. */
 double gml_time_to_beat(const gml_result *kept);
 /* Moves into `kept` whichever of the two stands, with the medians of all takes, and frees the other. */

@@ -13,7 +13,7 @@ static gml_result take_of(double median_ns) {
 /* Takes from the list for as long as another is wanted. */
 static gml_result settle(const double *medians_ns) {
     gml_result kept = take_of(*medians_ns++);
-    while (gml_wants_another_take(&kept)) {
+    while (gml_wants_another_take(&kept, 0)) {
         gml_result fresh = take_of(*medians_ns++);
         gml_keep_better_take(&kept, &fresh);
     }
@@ -42,12 +42,13 @@ TEST(a_take_far_faster_than_most_is_noisy) {
     assert_true(is_noisy(&result));
 }
 
-TEST(a_costly_case_gets_no_further_take) {
+TEST(a_costly_case_or_run_gets_no_further_take) {
     gml_result result = take_of(1000);
     result.elapsed_ns = 499 * GML_MS;
-    assert_true(gml_wants_another_take(&result));
+    assert_true(gml_wants_another_take(&result, 24.9e9));
+    assert_false(gml_wants_another_take(&result, 25e9));
     result.elapsed_ns = 500 * GML_MS;
-    assert_false(gml_wants_another_take(&result));
+    assert_false(gml_wants_another_take(&result, 0));
 }
 
 TEST(a_take_that_may_replace_an_unsteady_one_is_never_cut_short) {
@@ -70,10 +71,11 @@ TEST(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not) {
     ASSERT_NEAR(kept.time.median, 1000);
     gml_keep_better_take(&kept, &(gml_result){.status = GML_FAILED});
     assert_int_equal(kept.status, GML_FAILED);
-    assert_false(gml_wants_another_take(&kept));
+    assert_false(gml_wants_another_take(&kept, 0));
 }
 
 RUN_TESTS(cmocka_unit_test(the_fastest_of_ten_takes_stands), cmocka_unit_test(a_disturbed_take_gives_way),
-          cmocka_unit_test(a_take_far_faster_than_most_is_noisy), cmocka_unit_test(a_costly_case_gets_no_further_take),
+          cmocka_unit_test(a_take_far_faster_than_most_is_noisy),
+          cmocka_unit_test(a_costly_case_or_run_gets_no_further_take),
           cmocka_unit_test(a_take_that_may_replace_an_unsteady_one_is_never_cut_short),
           cmocka_unit_test(a_failed_take_stands_and_a_skipped_or_unsteady_one_does_not))
