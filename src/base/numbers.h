@@ -24,6 +24,11 @@ static inline uint64_t gml_floor_pow2(uint64_t value) {
     return value;
 }
 
+/* Scales a random word into [0, limit), keeping the order of words. */
+static inline uint32_t gml_scale_below(uint32_t bits, uint32_t limit) {
+    return (uint32_t)((uint64_t)bits * limit >> 32);
+}
+
 /* FNV-1a, for cache keys. Start a chain with GML_HASH_START. */
 #define GML_HASH_START 0xcbf29ce484222325ULL
 static inline uint64_t gml_hash(uint64_t hash, const void *data, size_t bytes) {

@@ -15,7 +15,6 @@ typedef struct session {
     gml_engine *engine;
     gml_run run;
     gml_progress progress;
-    size_t done;
     bool *postponed; /* by case: it uses a queue that is closed at first */
     bool reopened;
     bool output_failed;
@@ -156,7 +155,7 @@ static bool wants_another_take(const session *s, size_t index, double rounds_ns)
            gml_wants_another_take(&s->run.results[index], rounds_ns);
 }
 
-static size_t count_unconfirmed(const session *s) {
+static size_t count_wanting_another_take(const session *s) {
     size_t count = 0;
     for (size_t i = 0; i < s->run.plan->case_count; i++)
         count += wants_another_take(s, i, 0);
@@ -181,28 +180,34 @@ static void take_further_rounds(session *s) {
     double start_ns = gml_os_now_ns();
     gml_progress_restart(&s->progress, 0, "again: ");
     for (size_t rounds_left = GML_MAX_TAKES - 1; rounds_left && can_go_on(s); rounds_left--) {
-        s->progress.total = s->progress.done + rounds_left * count_unconfirmed(s);
+        s->progress.total = s->progress.done + rounds_left * count_wanting_another_take(s);
         take_another_round(s, start_ns);
         retake_outrun(s);
     }
 }
 
+static size_t count_with_status(const session *s, gml_status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < s->run.plan->case_count; i++)
+        count += s->run.results[i].status == status;
+    return count;
+}
+
 static void measure_all(session *s) {
     const gml_plan *plan = s->run.plan;
-    gml_progress_restart(&s->progress, plan->case_count - s->done, "");
+    gml_progress_restart(&s->progress, count_with_status(s, GML_NOT_RUN), "");
     for (size_t e = 0; e < plan->experiment_count && can_go_on(s); e++) {
         const gml_planned_experiment *planned = &plan->experiments[e];
         foresee(s, planned);
-        size_t done_before = s->done;
+        size_t done_before = s->progress.done;
         for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
             if (is_due(s, i)) {
                 measure(s, planned, i);
-                s->done++;
                 s->progress.done++;
             }
         retake_outrun(s);
-        bool more_follows = s->done < plan->case_count || count_unconfirmed(s);
-        if (s->done > done_before && more_follows && can_go_on(s))
+        bool more_follows = s->progress.done < s->progress.total || count_wanting_another_take(s);
+        if (s->progress.done > done_before && more_follows && can_go_on(s))
             save(s, false);
     }
     take_further_rounds(s);
@@ -225,24 +230,22 @@ static void measure_postponed(session *s) {
 }
 
 static gml_exit conclude(session *s) {
-    size_t with_status[GML_FAILED + 1] = {0};
-    for (size_t i = 0; i < s->run.plan->case_count; i++)
-        with_status[s->run.results[i].status]++;
-    s->run.complete = with_status[GML_NOT_RUN] == 0;
-    bool any_finished = with_status[GML_NOT_RUN] < s->run.plan->case_count;
-    if (any_finished) /* an empty run must not replace an earlier one */
+    size_t ok = count_with_status(s, GML_OK);
+    size_t failed = count_with_status(s, GML_FAILED);
+    size_t not_run = count_with_status(s, GML_NOT_RUN);
+    s->run.complete = not_run == 0;
+    if (not_run < s->run.plan->case_count) /* an empty run must not replace an earlier one */
         save(s, true);
     if (!prints_json(s))
         gml_run_print_tables(&s->run);
     fflush(stdout);
-    gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", with_status[GML_OK], with_status[GML_SKIPPED],
-            with_status[GML_FAILED], (gml_os_now_ns() - s->desc->start_ns) / 1e9);
+    gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", ok, count_with_status(s, GML_SKIPPED), failed,
+            (gml_os_now_ns() - s->desc->start_ns) / 1e9);
     if (!s->run.complete)
-        gml_log("%s: %zu cases were not run", gml_os_interrupted() ? "interrupted" : "the device was lost",
-                with_status[GML_NOT_RUN]);
+        gml_log("%s: %zu cases were not run", gml_os_interrupted() ? "interrupted" : "the device was lost", not_run);
     if (gml_os_interrupted())
         return GML_EXIT_INTERRUPTED;
-    bool fine = s->run.complete && with_status[GML_OK] && !with_status[GML_FAILED] && !s->output_failed;
+    bool fine = s->run.complete && ok && !failed && !s->output_failed;
     return fine ? GML_EXIT_DONE : GML_EXIT_FAILED;
 }
 

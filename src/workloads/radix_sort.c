@@ -15,7 +15,7 @@ static uint32_t key_at(const void *context, uint32_t index) {
     const input *in = context;
     uint32_t bits = gml_random_bits(in->key_seed, index);
     if (in->kind == SORTED)
-        return index * in->spacing + (uint32_t)(((uint64_t)bits * in->spacing) >> 32);
+        return index * in->spacing + gml_scale_below(bits, in->spacing);
     return in->kind == FEW_VALUES ? gml_random_bits(in->key_seed, bits >> 28) : bits;
 }
 

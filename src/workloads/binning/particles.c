@@ -19,8 +19,6 @@ gml_particles gml_particles_for(gml_case *c) {
     return scene;
 }
 
-static uint32_t below(uint32_t bits, uint32_t limit) { return (uint32_t)((uint64_t)bits * limit >> 32); }
-
 /* Three in four go to a clump, a bell whose middle is about 50 times as dense as the average. */
 gml_particle gml_particle_at(const gml_particles *scene, uint32_t index) {
     gml_particle p = {.id = gml_random_bits(scene->seed, index)};
@@ -28,11 +26,11 @@ gml_particle gml_particle_at(const gml_particles *scene, uint32_t index) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint32_t bits = gml_random_bits(p.id, 4 + axis);
         if (in_clump) {
-            uint32_t middle = gml_random_bits(~scene->seed, 3 * below(p.id, CLUMPS) + axis);
+            uint32_t middle = gml_random_bits(~scene->seed, 3 * gml_scale_below(p.id, CLUMPS) + axis);
             uint32_t bell = (bits & 0xff) + (bits >> 8 & 0xff) + (bits >> 16 & 0xff) + (bits >> 24);
             bits = middle + bell * 800000 + bits % 800000;
         }
-        p.at[axis] = below(bits, scene->side * GML_CELL);
+        p.at[axis] = gml_scale_below(bits, scene->side * GML_CELL);
     }
     return p;
 }
