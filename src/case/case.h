@@ -8,6 +8,7 @@
 #include "case/device.h"
 #include "case/format.h"
 #include "case/point.h"
+#include "case/records.h"
 
 #define GML_MAX_SLOTS 32
 #define GML_MAX_MACROS 10

@@ -6,7 +6,6 @@
 #include "cli/options.h"
 #include "cli/session.h"
 #include "output/listing.h"
-#include "workloads/workloads.h"
 
 #include <string.h>
 
@@ -192,7 +191,7 @@ static gml_exit run_program(program *p, int argc, char **argv) {
 
     p->data_dir = find_data_dir(&options->arena);
     if (!gml_manifest_load(&p->manifest, options->manifest ? options->manifest : data_path(p, BUILTIN_MANIFEST),
-                           data_path(p, "config/manifest.schema.json"), gml_workload_names, &p->error))
+                           data_path(p, "config/manifest.schema.json"), &p->error))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (options->list)
         return print_experiments(p);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/plan.h"
+#include "manifest/plan.h"
 
 #define GML_DEVICE_DEFAULT UINT32_MAX
 

@@ -1,7 +1,6 @@
 /* --profile: each case once, under a label that a profiler shows. */
 #include "base/os.h"
 #include "cli/session.h"
-#include "workloads/workloads.h"
 
 #include <stdlib.h>
 
@@ -9,7 +8,7 @@ static gml_status profile_case(gml_engine *engine, const gml_planned_experiment 
                                const gml_planned_case *which) {
     char *name = gml_case_name(planned->experiment, which);
     gml_make_printable(name);
-    gml_case *c = gml_engine_describe(engine, &which->point, gml_workload(which->workload));
+    gml_case *c = gml_engine_describe(engine, &which->point, which->describe);
     gml_result result = {0};
     gml_engine_profile(engine, c, name, &result);
     printf("%s: %s%s%s\n", name, gml_status_name(result.status), result.reason ? ": " : "",

@@ -4,7 +4,6 @@
 #include "base/os.h"
 #include "measure/takes.h"
 #include "output/progress.h"
-#include "workloads/workloads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +21,7 @@ typedef struct session {
 
 static gml_case *describe(const session *s, size_t index) {
     const gml_planned_case *planned = &s->run.plan->cases[index];
-    return gml_engine_describe(s->engine, &planned->point, gml_workload(planned->workload));
+    return gml_engine_describe(s->engine, &planned->point, planned->describe);
 }
 
 static bool note_postponed(session *s) {

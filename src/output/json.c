@@ -1,7 +1,7 @@
 /* A run as raw JSON, as config/run.schema.json describes it. */
-#include "base/file.h"
 #include "base/os.h"
 #include "build_info.h"
+#include "output/entry.h"
 #include "output/run.h"
 
 #include <math.h>
@@ -143,25 +143,6 @@ static cJSON *case_json(const gml_run *run, const gml_planned_experiment *planne
     return object;
 }
 
-static void shorten_paths(cJSON *node, bool holds_paths) {
-    static const char *const keys[] = {"shader", "file", "include_dirs"};
-    for (size_t i = 0; node->string && i < GML_COUNT(keys); i++)
-        holds_paths |= strcmp(node->string, keys[i]) == 0;
-    if (holds_paths && cJSON_IsString(node)) {
-        const char *shown = gml_path_shown(node->valuestring);
-        memmove(node->valuestring, shown, strlen(shown) + 1);
-    }
-    for (cJSON *child = node->child; child; child = child->next)
-        shorten_paths(child, holds_paths);
-}
-
-static cJSON *entry_json(const gml_experiment *experiment) {
-    cJSON *entry = cJSON_Duplicate(experiment->entry, true);
-    if (entry)
-        shorten_paths(entry, false);
-    return entry;
-}
-
 static void add_machine(cJSON *root, const gml_run *run) {
     cJSON *tool = cJSON_AddObjectToObject(root, "tool");
     cJSON_AddStringToObject(tool, "version", GML_VERSION);
@@ -256,7 +237,7 @@ char *gml_run_to_json(gml_run *run) {
         if (finished < planned->case_count)
             cJSON_AddItemToArray(unfinished, cJSON_CreateString(planned->experiment->id));
         if (finished)
-            whole = whole && cJSON_AddItemToArray(experiments, entry_json(planned->experiment)) &&
+            whole = whole && cJSON_AddItemToArray(experiments, gml_entry_json(planned->experiment)) &&
                     cJSON_AddItemToArray(cases, cJSON_CreateRaw(cases_text(run, e)));
     }
     char *text = whole ? cJSON_Print(root) : NULL;

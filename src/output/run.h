@@ -1,8 +1,8 @@
 /* Everything that a run has found so far, for the table and the JSON. */
 #pragma once
 
+#include "manifest/plan.h"
 #include "measure/result.h"
-#include "plan/plan.h"
 
 typedef struct gml_run_settings {
     const gml_request *request;

@@ -6,10 +6,9 @@
 #include "base/os.h"
 #include "build_info.h"
 #include "cli/options.h"
-#include "plan/expression.h"
+#include "manifest/custom/custom.h"
+#include "manifest/expression.h"
 #include "shader/module.h"
-#include "workloads/custom/custom.h"
-#include "workloads/workloads.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,11 +67,11 @@ static bool plan_and_describe(input *in, const char *path, const gml_request *re
     static const gml_device device = {.max_buffer_bytes = GML_GIB, .has_queue = {true}};
     gml_manifest manifest;
     gml_plan plan = {0};
-    bool ok = gml_manifest_load(&manifest, path, SCHEMA, gml_workload_names, &in->error) &&
+    bool ok = gml_manifest_load(&manifest, path, SCHEMA, &in->error) &&
               gml_plan_build(&plan, &manifest, request, (gml_plan_limits){GML_GIB}, &in->error);
     for (size_t i = 0; ok && i < GML_MIN(plan.case_count, 4); i++) {
         gml_case *c = gml_case_create(&plan.cases[i].point, &device, (gml_compiler){any_shader});
-        gml_workload_custom(c);
+        gml_describe_custom(c);
         require(gml_os_is_utf8(c->problem.text));
         gml_case_destroy(c);
     }

@@ -1,6 +1,6 @@
 #include "base/numbers.h"
 #include "base/random.h"
-#include "plan/expression.h"
+#include "manifest/expression.h"
 #include "unit.h"
 
 #include <string.h>

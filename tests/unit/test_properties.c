@@ -2,13 +2,12 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "build_info.h"
-#include "plan/expression.h"
-#include "plan/json_file.h"
-#include "plan/plan.h"
+#include "manifest/custom/custom.h"
+#include "manifest/expression.h"
+#include "manifest/json_file.h"
+#include "manifest/plan.h"
 #include "shader/module.h"
 #include "unit.h"
-#include "workloads/custom/custom.h"
-#include "workloads/workloads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -221,8 +220,7 @@ TEST(a_plan_holds_each_wanted_point_once_beside_its_baseline) {
         gml_manifest manifest;
         gml_plan plan;
         const gml_request request = {.experiments = {(const char *[]){"x"}, 1}};
-        assert_true(gml_manifest_load(&manifest, path, GML_SOURCE_DIR "/config/manifest.schema.json",
-                                      gml_workload_names, &error));
+        assert_true(gml_manifest_load(&manifest, path, GML_SOURCE_DIR "/config/manifest.schema.json", &error));
         assert_true(gml_plan_build(&plan, &manifest, &request, (gml_plan_limits){GML_GIB}, &error));
         unsigned seen[2][6][6] = {0};
         for (size_t c = 0; c < plan.case_count; c++) {

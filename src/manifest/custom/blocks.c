@@ -1,5 +1,5 @@
 /* Fills push constants and uniform blocks, at the offsets that the SPIR-V gives. */
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "plan/axis.h"
-#include "plan/plan.h"
+#include "manifest/axis.h"
+#include "manifest/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

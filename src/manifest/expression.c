@@ -1,4 +1,4 @@
-#include "plan/expression.h"
+#include "manifest/expression.h"
 
 #include "base/numbers.h"
 

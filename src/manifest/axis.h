@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "case/point.h"
-#include "plan/schema.h"
+#include "manifest/schema.h"
 
 #define GML_MAX_AXIS_VALUES 1000
 

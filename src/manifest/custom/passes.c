@@ -1,5 +1,5 @@
 /* The manifest's `passes`, as steps. A variant without any is one pass itself. */
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "plan/plan.h"
+#include "manifest/plan.h"
 
 #include "base/numbers.h"
-#include "plan/axis.h"
-#include "plan/expression.h"
+#include "manifest/axis.h"
+#include "manifest/expression.h"
 
 #include <stdlib.h>
 #include <string.h>

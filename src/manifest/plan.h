@@ -1,8 +1,8 @@
 /* The manifest and the options, turned into the list of cases to run. */
 #pragma once
 
-#include "case/point.h"
-#include "plan/manifest.h"
+#include "case/case.h"
+#include "manifest/manifest.h"
 
 #define GML_MAX_CASES 10000
 
@@ -34,7 +34,8 @@ typedef struct gml_plan_limits {
 } gml_plan_limits;
 
 typedef struct gml_planned_case {
-    const char *variant, *workload;
+    const char *variant;
+    gml_describe_fn describe;
     gml_point point;
 } gml_planned_case;
 

@@ -1,7 +1,7 @@
 /* Compares an output with its reference, field by field, whatever the layout of each. */
 #include "base/os.h"
 #include "base/parallel.h"
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* cJSON tells only roughly where it stopped. This finds the place and the cause of the slips that people make. */
-#include "plan/json_file.h"
+#include "manifest/json_file.h"
 
 #include "base/file.h"
 #include "base/numbers.h"

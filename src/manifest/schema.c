@@ -1,4 +1,4 @@
-#include "plan/schema.h"
+#include "manifest/schema.h"
 
 #include "base/arena.h"
 #include "base/text.h"

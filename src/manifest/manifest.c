@@ -1,16 +1,23 @@
-#include "plan/manifest.h"
+#include "manifest/manifest.h"
 
 #include "base/file.h"
 #include "base/os.h"
-#include "plan/axis.h"
-#include "plan/json_file.h"
+#include "manifest/axis.h"
+#include "manifest/custom/custom.h"
+#include "manifest/json_file.h"
+#include "workloads/workloads.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *gml_variant_workload(const gml_experiment *experiment, const cJSON *variant) {
+static const char *workload_name(const gml_experiment *experiment, const cJSON *variant) {
     const char *own = gml_json_text(variant, "workload");
     return own ? own : gml_json_text(experiment->entry, "workload");
+}
+
+gml_describe_fn gml_variant_workload(const gml_experiment *experiment, const cJSON *variant) {
+    const char *name = workload_name(experiment, variant);
+    return strcmp(name, "custom") == 0 ? gml_describe_custom : gml_workload(name);
 }
 
 const char *gml_baseline_variant(const gml_experiment *experiment) {
@@ -24,15 +31,18 @@ typedef struct variant_names {
     size_t count;
 } variant_names;
 
-static bool check_workload(char *name, const char *const *workloads, gml_error *error) {
+static bool check_workload(char *name, gml_error *error) {
     if (!name)
         return GML_FAIL(error, "the key 'workload' is missing, here and in the experiment");
-    for (size_t i = 0; workloads[i]; i++)
-        if (gml_respell(name, workloads[i]))
+    if (gml_respell(name, "custom"))
+        return true;
+    for (size_t i = 0; gml_workload_names[i]; i++)
+        if (gml_respell(name, gml_workload_names[i]))
             return true;
     gml_nearest nearest = {.typed = name};
-    for (size_t i = 0; workloads[i]; i++)
-        gml_nearest_offer(&nearest, workloads[i]);
+    gml_nearest_offer(&nearest, "custom");
+    for (size_t i = 0; gml_workload_names[i]; i++)
+        gml_nearest_offer(&nearest, gml_workload_names[i]);
     return GML_FAIL(error, "unknown workload '%s'%s", name, gml_nearest_hint(&nearest).text);
 }
 
@@ -58,12 +68,10 @@ static bool check_axes(const cJSON *owner, gml_error *error) {
     return true;
 }
 
-static bool check_variants(gml_arena *arena, const gml_experiment *experiment, const char *const *workloads,
-                           variant_names *names, gml_error *error) {
+static bool check_variants(gml_arena *arena, const gml_experiment *experiment, variant_names *names, gml_error *error) {
     const cJSON *variants = gml_json(experiment->entry, "variants");
     GML_EACH (variant, variants) {
-        if (!check_workload((char *)gml_variant_workload(experiment, variant), workloads, error) ||
-            !check_axes(variant, error))
+        if (!check_workload((char *)workload_name(experiment, variant), error) || !check_axes(variant, error))
             return GML_FAIL(error, "variants[%zu]: %s", names->count, error->text);
         *GML_APPEND(arena, names->sorted, names->count) = gml_json_text(variant, "name");
     }
@@ -100,13 +108,12 @@ static bool check_baseline(const gml_experiment *experiment, variant_names names
     return gml_axis_value(baseline->child->string, baseline->child, 1, &value, error);
 }
 
-static bool check_experiment(gml_arena *arena, const gml_experiment *experiment, const char *const *workloads,
-                             gml_error *error) {
+static bool check_experiment(gml_arena *arena, const gml_experiment *experiment, gml_error *error) {
     const cJSON *entry = experiment->entry;
     uint64_t size = 0;
     variant_names names = {0};
     return gml_experiment_size(entry, false, &size, error) && gml_experiment_size(entry, true, &size, error) &&
-           check_axes(entry, error) && check_variants(arena, experiment, workloads, &names, error) &&
+           check_axes(entry, error) && check_variants(arena, experiment, &names, error) &&
            check_sweeps(gml_json(entry, "sweeps"), names, error) &&
            (check_baseline(experiment, names, error) || GML_FAIL(error, "baseline: %s", error->text));
 }
@@ -119,7 +126,7 @@ static bool mentions(const cJSON *node, const char *name) {
     return found;
 }
 
-static bool read_experiments(gml_manifest *manifest, const char *const *workloads, gml_error *error) {
+static bool read_experiments(gml_manifest *manifest, gml_error *error) {
     const cJSON *entries = gml_json(manifest->root, "experiments");
     GML_EACH (entry, entries) {
         const char *track = gml_json_text(entry, "track");
@@ -129,25 +136,22 @@ static bool read_experiments(gml_manifest *manifest, const char *const *workload
         for (size_t i = 0; i < manifest->count; i++)
             if (gml_same_letters(manifest->experiments[i].id, experiment.id))
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
-        if (!check_experiment(&manifest->arena, &experiment, workloads, error))
+        if (!check_experiment(&manifest->arena, &experiment, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
-        experiment.is_custom =
-            strcmp(gml_variant_workload(&experiment, gml_json(entry, "variants")->child), "custom") == 0;
+        experiment.is_custom = strcmp(workload_name(&experiment, gml_json(entry, "variants")->child), "custom") == 0;
         experiment.has_size = !experiment.is_custom || mentions(entry, "size_bytes");
         *GML_APPEND(&manifest->arena, manifest->experiments, manifest->count) = experiment;
     }
     return true;
 }
 
-bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, const char *const *workloads,
-                       gml_error *error) {
+bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error) {
     *manifest = (gml_manifest){.path = path};
     cJSON *schema = gml_json_read(schema_path, error);
     if (!schema)
         return GML_FAIL(error, "%s: %s", schema_path, error->text);
     manifest->root = gml_json_read(path, error);
-    bool ok = manifest->root && gml_schema_conform(schema, manifest->root, error) &&
-              read_experiments(manifest, workloads, error);
+    bool ok = manifest->root && gml_schema_conform(schema, manifest->root, error) && read_experiments(manifest, error);
     cJSON_Delete(schema);
     const char *folder = manifest->folder = gml_path_folder(&manifest->arena, path);
     const char *shader_dir = gml_json_text(manifest->root, "shader_dir");

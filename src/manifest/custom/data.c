@@ -1,5 +1,5 @@
 /* A field's `init`. The values depend on the seed and on the names, never on the layout. */
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include "../../../shaders/include/shuffle.h"
 

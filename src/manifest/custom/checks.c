@@ -1,6 +1,6 @@
 /* Ties each output to its reference, and saves it if asked. */
 #include "base/file.h"
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,5 @@
 /* A user's own shaders, described by the manifest alone. */
-#include "workloads/custom/custom.h"
-#include "workloads/workloads.h"
+#include "manifest/custom/custom.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,7 +50,7 @@ static bool needs_baseline(const gml_user_case *user) {
     return false;
 }
 
-void gml_workload_custom(gml_case *c) {
+void gml_describe_custom(gml_case *c) {
     gml_user_case user = describe_steps(c);
     if (!c->point->baseline || gml_user_stopped(&user) || !needs_baseline(&user)) {
         gml_describe_checks(&user, NULL);

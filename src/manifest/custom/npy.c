@@ -1,7 +1,7 @@
 /* Arrays in files: NumPy's .npy, or raw bytes. */
 #include "base/file.h"
 #include "base/os.h"
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <ctype.h>
 #include <errno.h>

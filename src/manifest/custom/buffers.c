@@ -1,5 +1,5 @@
 /* The manifest's `buffers`, as resources. */
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <string.h>
 

@@ -2,23 +2,8 @@
    in the manifest; since the first reason stands, functions return something harmless and carry on. */
 #pragma once
 
-#include "plan/schema.h"
+#include "manifest/schema.h"
 #include "shader/shader.h"
-
-#define GML_MAX_FIELDS 30 /* each may be a slot of one inspection, beside a counter */
-
-/* Where a field's elements lie: at offset + i / block * block_stride + i % block * stride, in one of the parts. */
-typedef struct gml_field_layout {
-    uint64_t offset, stride, block, block_stride;
-    uint32_t part, type, components, unused;
-} gml_field_layout;
-
-/* A plain buffer or an image is a record of one field. */
-typedef struct gml_record_layout {
-    uint64_t count;
-    uint32_t field_count, part_count;
-    gml_field_layout fields[GML_MAX_FIELDS];
-} gml_record_layout;
 
 typedef struct gml_user_buffer {
     const char *name;
@@ -38,6 +23,8 @@ typedef struct gml_user_case {
     gml_user_buffer *buffers;
     size_t buffer_count;
 } gml_user_case;
+
+void gml_describe_custom(gml_case *c);
 
 /* values.c */
 void gml_user_reject(gml_user_case *user, const char *format, ...) GML_PRINTF(2);
@@ -59,12 +46,6 @@ gml_user_buffer *gml_user_buffer_named(gml_user_case *user, const char *name);
 gml_slot gml_user_one_buffer(gml_user_case *user, const char *name);
 
 /* layout.c */
-static inline size_t gml_field_bytes(const gml_field_layout *field) {
-    return gml_type_bytes(field->type) * field->components;
-}
-static inline uint64_t gml_field_offset(const gml_field_layout *field, uint64_t index) {
-    return field->offset + index / field->block * field->block_stride + index % field->block * field->stride;
-}
 /* Places fields whose types and count are set, and gives each part's size. */
 void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_bytes[GML_MAX_FIELDS]);
 /* Each field as an array of its own, without padding. */

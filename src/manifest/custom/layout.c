@@ -1,6 +1,6 @@
 /* Lays the same logical records out as each variant wants them. */
 #include "base/parallel.h"
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
 
 #include <string.h>
 

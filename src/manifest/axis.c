@@ -1,4 +1,4 @@
-#include "plan/axis.h"
+#include "manifest/axis.h"
 
 #include "base/numbers.h"
 #include "base/os.h"

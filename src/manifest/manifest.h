@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/arena.h"
-#include "plan/schema.h"
+#include "case/case.h"
+#include "manifest/schema.h"
 
 typedef struct gml_experiment {
     const cJSON *entry;
@@ -19,14 +19,13 @@ typedef struct gml_manifest {
     size_t count;
 } gml_manifest;
 
-/* `workloads` ends with NULL. Free the manifest even after a failure. */
-bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, const char *const *workloads,
-                       gml_error *error);
+/* Free the manifest even after a failure. */
+bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error);
 void gml_manifest_free(gml_manifest *manifest);
 
 /* Marks in `chosen`, which has an element for each experiment, those that an --experiment value names. */
 bool gml_manifest_choose(const gml_manifest *manifest, const char *selector, bool *chosen, gml_error *error);
 
-const char *gml_variant_workload(const gml_experiment *experiment, const cJSON *variant);
+gml_describe_fn gml_variant_workload(const gml_experiment *experiment, const cJSON *variant);
 /* NULL when the baseline is an axis's value, or there is none. */
 const char *gml_baseline_variant(const gml_experiment *experiment);

@@ -1,6 +1,6 @@
 /* Reads settings, numbers and names from a user's manifest. */
-#include "plan/expression.h"
-#include "workloads/custom/custom.h"
+#include "manifest/custom/custom.h"
+#include "manifest/expression.h"
 
 #include <math.h>
 #include <stdarg.h>
