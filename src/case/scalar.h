@@ -36,3 +36,5 @@ gml_label gml_scalar_label(gml_type type, const void *at);
 
 /* Every word of an output or of scratch before a run. It is a NaN as f16, f32 and f64. */
 #define GML_POISON 0x7ffb7ffdU
+/* The same before a second run. It differs in every byte, so a byte that holds each in turn was not written. */
+#define GML_SECOND_POISON 0xfffafffcU
