@@ -112,9 +112,13 @@ typedef struct gml_macro {
     int64_t value;
 } gml_macro;
 
+/* A specialisation constant's value. Of two for one constant, the later stands. */
 typedef struct gml_constant {
     uint32_t id;
     double value;
+    uint64_t magnitude; /* of a whole `value`, exactly, where a double would round it; else 0 */
+    const char *name;   /* chooses the constant in place of `id` */
+    bool optional;      /* the shader may lack it: see gml_shader_find_constant */
 } gml_constant;
 
 /* Marks a user's shader, which may be SPIR-V and may bind anywhere. Its slots are numbered by gml_reflect, it sees the
@@ -125,6 +129,9 @@ typedef struct gml_foreign_shader {
     const char *include_dirs[GML_MAX_INCLUDE_DIRS];
     gml_constant *constants;
     size_t constant_count;
+    const char
+        *preamble; /* a file that is compiled after the macros and before the source; found as include_dirs are */
+    uint32_t workgroup[3]; /* for a shader that leaves its size to the host; 0: as declared */
 } gml_foreign_shader;
 
 typedef struct gml_dispatch_desc {

@@ -96,14 +96,7 @@ static uint64_t kernel_key(const gml_point *point, const gml_dispatch_desc *disp
     const gml_foreign_shader *foreign = dispatch->foreign;
     uint64_t key = hash_text(hash_text(GML_HASH(GML_HASH_START, dispatch->subgroup_size), macros), point->shader_dir);
     key = hash_text(key, dispatch->shader);
-    if (!foreign)
-        return key;
-    key = hash_text(GML_HASH(key, foreign->vulkan_minor), foreign->entry);
-    for (size_t i = 0; i < GML_MAX_INCLUDE_DIRS; i++)
-        key = hash_text(key, foreign->include_dirs[i]);
-    for (size_t i = 0; i < foreign->constant_count; i++)
-        key = GML_HASH(GML_HASH(key, foreign->constants[i].id), foreign->constants[i].value);
-    return key;
+    return foreign ? gml_foreign_hash(key, foreign) : key;
 }
 
 /* A copy that outlives the case. */
@@ -118,9 +111,8 @@ static gml_shader_desc describe_source(gml_kernels *kernels, const gml_point *po
         .device_macros = gml_arena_format(arena, "%s#define SUBGROUP_SIZE %u\n", kernels->device_macros.data, lanes)};
     size_t dirs = 0;
     if (dispatch->foreign) {
-        gml_foreign_shader *foreign = gml_arena_copy(arena, dispatch->foreign, sizeof *foreign);
-        foreign->constants = gml_arena_copy(arena, foreign->constants, foreign->constant_count * sizeof(gml_constant));
-        source.foreign = foreign;
+        const gml_foreign_shader *foreign = source.foreign = gml_foreign_copy(arena, dispatch->foreign);
+        source.preamble = foreign->preamble ? gml_path_join(arena, point->manifest_dir, foreign->preamble) : NULL;
         for (; dirs < GML_MAX_INCLUDE_DIRS && foreign->include_dirs[dirs]; dirs++)
             source.include_dirs[dirs] = gml_path_join(arena, point->manifest_dir, foreign->include_dirs[dirs]);
     }

@@ -27,7 +27,8 @@ static bool first_error(const char *name, const char *log, gml_error *error) {
                         : "");
 }
 
-static bool compile_glsl(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error) {
+static bool compile_glsl(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, bool *declares_workgroup,
+                         gml_error *error) {
     const char *source = gml_shader_source(arena, desc, error);
     if (!source)
         return false;
@@ -56,6 +57,7 @@ static bool compile_glsl(gml_arena *arena, const gml_shader_desc *desc, gml_shad
     bool ok = (glslang_shader_preprocess(unit, &input) && glslang_shader_parse(unit, &input)) ||
               first_error(desc->name, glslang_shader_get_info_log(unit), error);
     if (ok) {
+        *declares_workgroup = strstr(glslang_shader_get_preprocessed_code(unit), "local_size_") != NULL;
         glslang_program_add_shader(program, unit);
         ok = glslang_program_link(program, (int)input.messages) ||
              first_error(desc->name, glslang_program_get_info_log(program), error);
@@ -72,10 +74,11 @@ static bool compile_glsl(gml_arena *arena, const gml_shader_desc *desc, gml_shad
 
 bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error) {
     bool is_spirv = gml_glob_matches("*.spv", desc->name);
-    if (!is_spirv && !compile_glsl(arena, desc, shader, error))
+    bool declares_workgroup = true;
+    if (!is_spirv && !compile_glsl(arena, desc, shader, &declares_workgroup, error))
         return false;
     if ((!is_spirv || gml_spirv_load(arena, desc, shader, error)) &&
-        gml_shader_reflect(arena, shader, desc->foreign, error))
+        gml_shader_reflect(arena, shader, desc->foreign, declares_workgroup, error))
         return true;
     gml_error_set(error, error->unsupported, "%s: %s", gml_path_shown(desc->name), error->text);
     return false;

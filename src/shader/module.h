@@ -40,6 +40,10 @@ double gml_module_packed_bytes(const gml_module *module, uint32_t type);
 /* Of a scalar type; a bool is 32 bits and a pointer 64. */
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
 
+/* Lists the specialisation constants, sets those given, folds, and finds the workgroup's size. A module always states
+   one: `declares_workgroup` says whether its source did. */
+bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_foreign_shader *foreign,
+                           bool declares_workgroup, gml_error *error);
 bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
 void gml_reflect_slicing(const gml_module *module);
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
@@ -47,4 +51,5 @@ bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type
 bool gml_reflect_binding(gml_arena *arena, const gml_module *module, uint32_t variable, const uint32_t *type,
                          uint32_t storage, bool is_foreign, gml_error *error);
 /* Specialises the words too, and renumbers a foreign shader's bindings. */
-bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign, gml_error *error);
+bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign,
+                        bool declares_workgroup, gml_error *error);

@@ -41,6 +41,12 @@ typedef struct gml_shader_binding {
     char texel_kind;     /* as gml_type_kind */
 } gml_shader_binding;
 
+/* A specialisation constant. */
+typedef struct gml_shader_constant {
+    uint32_t id;
+    const char *name; /* "" if it has none */
+} gml_shader_constant;
+
 /* It lists only what its entry point uses. */
 struct gml_shader {
     uint32_t *words;
@@ -52,6 +58,8 @@ struct gml_shader {
     gml_shader_binding *bindings;
     size_t binding_count;
     gml_block push;
+    gml_shader_constant *constants; /* all that it declares */
+    size_t constant_count;
     bool needs[GML_FEATURE_COUNT];
     bool uses_subgroups;
     bool reads_grid_size; /* so it must be dispatched whole */
@@ -63,7 +71,12 @@ typedef struct gml_shader_desc {
     const char *include_dirs[GML_MAX_INCLUDE_DIRS + 3]; /* searched after the including file's folder; ends with NULL */
     const char *macros, *device_macros;                 /* #define lines */
     const gml_foreign_shader *foreign;
+    const char *preamble; /* where foreign->preamble is */
 } gml_shader_desc;
+
+/* For a cache of shaders: continues a hash with all that the description says, and copies it whole. */
+uint64_t gml_foreign_hash(uint64_t hash, const gml_foreign_shader *foreign);
+gml_foreign_shader *gml_foreign_copy(gml_arena *arena, const gml_foreign_shader *foreign);
 
 /* Brackets all compiling, which may then happen on several threads. */
 void gml_shader_compiler_start(void);
@@ -72,3 +85,6 @@ gml_label gml_shader_compiler_version(void);
 
 /* The shader lives in the arena. Errors name files as the user wrote them, never by an absolute path. */
 bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error);
+
+/* The constant that a value is meant for, by its name or else its id; NULL if the shader has none such. */
+const gml_shader_constant *gml_shader_find_constant(const gml_shader *shader, const gml_constant *constant);

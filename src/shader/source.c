@@ -21,7 +21,7 @@ typedef struct expansion {
     const gml_shader_desc *desc;
     gml_text text;
     unsigned includes;
-    bool has_version, wants_device_macros;
+    bool has_version, has_preamble, wants_device_macros;
     gml_error *error;
 } expansion;
 
@@ -93,6 +93,16 @@ static bool expand_include(expansion *job, const source_file *includer, unsigned
     return expand(job, &file);
 }
 
+static bool expand_preamble(expansion *job) {
+    if (!job->desc->preamble || job->has_preamble)
+        return true;
+    job->has_preamble = true;
+    const source_file file = {gml_os_real_path(job->arena, job->desc->preamble),
+                              quotable(job->arena, job->desc->foreign->preamble)};
+    state_line(job, &file, 1);
+    return expand(job, &file);
+}
+
 static bool expand(expansion *job, const source_file *file) {
     char *line = gml_read_text(job->arena, file->path, job->error);
     if (!line)
@@ -121,6 +131,8 @@ static bool expand(expansion *job, const source_file *file) {
                             job->wants_device_macros ? job->desc->device_macros : "", job->desc->macros);
             job->has_version = restate = true;
             preamble_is_due = false;
+            if (!expand_preamble(job))
+                return false;
         }
         if (restate && !in_comment && !gml_ends_with(code, "\\"))
             state_line(job, file, number + 1);

@@ -248,7 +248,7 @@ TEST(shared_memory_follows_a_chain_of_specialised_constants) {
     gml_shader_compiler_start();
     for (int i = 0; i < 10; i++) {
         uint32_t values[60] = {1 + below(1000)};
-        const char *text = "#version 450\nlayout(constant_id = 0) const uint k0 = 1u;\n";
+        const char *text = "#version 450\nlayout(local_size_x = 1) in;\nlayout(constant_id = 0) const uint k0 = 1u;\n";
         for (uint32_t k = 1; k < GML_COUNT(values); k++) {
             uint32_t other = k - 1 - below(GML_MIN(k, 2));
             uint32_t a = values[k - 1];
