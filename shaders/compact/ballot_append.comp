@@ -13,9 +13,9 @@ layout(binding = 2) buffer Count { uint kept_count; };
 void main() {
     uint i = thread_index();
     uint word = i < count ? words[i] : below;
-    uvec4 keepers = subgroupBallot(word < below);
-    uint places = subgroupBallotBitCount(keepers), first = 0;
+    uvec4 kept_lanes = subgroupBallot(word < below);
+    uint places = subgroupBallotBitCount(kept_lanes), first = 0;
     if (subgroupElect() && places > 0) first = atomicAdd(kept_count, places);
-    uint place = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(keepers);
+    uint place = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(kept_lanes);
     if (word < below) kept[place] = word;
 }

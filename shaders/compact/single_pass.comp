@@ -45,9 +45,9 @@ void main() {
 
     uint next = before + sums.before_subgroup, limit = below_again;
     [[unroll]] for (uint r = 0; r < PER_THREAD; r++) {
-        uvec4 keepers = subgroupBallot(rows[r] < limit);
-        uint place = next + subgroupBallotExclusiveBitCount(keepers);
+        uvec4 kept_lanes = subgroupBallot(rows[r] < limit);
+        uint place = next + subgroupBallotExclusiveBitCount(kept_lanes);
         if (rows[r] < limit) kept[place] = rows[r];
-        next += subgroupBallotBitCount(keepers);
+        next += subgroupBallotBitCount(kept_lanes);
     }
 }

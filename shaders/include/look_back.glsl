@@ -5,7 +5,7 @@
 // is computed here (Smith, Levien and Owens, "Decoupled Fallback").
 //
 // The including shader defines tile_total_share(), and calls claim_tile(), post_tile() and sum_before_tile() once
-// each, from all threads. src/workloads/pieces/look_back.c supplies the macros and binding 0, cleared.
+// each, from all threads. src/primitives/look_back.c supplies the macros and binding 0, cleared.
 #ifndef LOOK_BACK_GLSL
 #define LOOK_BACK_GLSL
 #extension GL_EXT_control_flow_attributes : require

@@ -1,8 +1,8 @@
 // A workgroup computes TILE_ROWS x TILE_COLUMNS elements, and each thread keeps ROWS x COLUMNS of them in registers. So
 // ROWS + COLUMNS loaded words feed ROWS * COLUMNS multiply-adds, and arithmetic becomes the limit.
 //
-// The inner dimension goes by in slabs of DEPTH. While one slab is multiplied from shared memory, the next is on its
-// way from global memory to a second buffer, so a slab costs one barrier. The slab of a is stored transposed, so that
+// The inner dimension goes by in panels of DEPTH. While one panel is multiplied from shared memory, the next is on its
+// way from global memory to a second buffer, so a panel costs one barrier. The panel of a is stored transposed, so that
 // both operands are read as vectors. ALIGNED says that n is a multiple of 4.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
@@ -29,9 +29,9 @@ const uint ACROSS = TILE_COLUMNS / COLUMNS, DOWN = TILE_ROWS / ROWS; // threads
 // The rest count vectors. The padding of a spreads its transposing stores over the banks.
 const uint A_LOADS = TILE_ROWS * DEPTH / 4 / WORKGROUP, B_LOADS = TILE_COLUMNS * DEPTH / 4 / WORKGROUP;
 const uint A_PITCH = TILE_ROWS / 4 + 1, B_PITCH = TILE_COLUMNS / 4;
-const uint B_START = DEPTH * A_PITCH, SLAB = B_START + DEPTH * B_PITCH;
+const uint B_START = DEPTH * A_PITCH, PANEL = B_START + DEPTH * B_PITCH;
 
-shared VECTOR slabs[2 * SLAB];
+shared VECTOR panels[2 * PANEL];
 
 uint x, y, first_row, first_column;
 uint a_from[A_LOADS], b_from[B_LOADS];
@@ -39,9 +39,9 @@ VECTOR a_fetched[A_LOADS], b_fetched[B_LOADS];
 VECTOR a_factors[2][ROWS / 4], b_factors[2][COLUMNS / 4];
 VECTOR sums[ROWS][COLUMNS / 4];
 
-// The last slab may be partial. It goes first, padded with zeros, so that the main loop checks no bounds. Rows and
+// The last panel may be partial. It goes first, padded with zeros, so that the main loop checks no bounds. Rows and
 // columns past the edge repeat the last ones, and are never stored.
-void fetch_last_slab(uint start) {
+void fetch_last_panel(uint start) {
     EACH(i, A_LOADS) {
         uint load = i * WORKGROUP + gl_LocalInvocationIndex;
         uint row = min(first_row + load / (DEPTH / 4), n - 1), k = load % (DEPTH / 4) * 4;
@@ -56,25 +56,25 @@ void fetch_last_slab(uint start) {
     }
 }
 
-// A vector of b may run over the end of its row, but these slabs never hold the last row.
-void fetch_next_slab() {
+// A vector of b may run over the end of its row, but these panels never hold the last row.
+void fetch_next_panel() {
     EACH(i, A_LOADS) a_fetched[i] = LOAD(a, a_from[i], 4);
     EACH(i, B_LOADS) b_fetched[i] = LOAD(b, b_from[i], 4);
     EACH(i, A_LOADS) a_from[i] += DEPTH / PACKET_WORDS;
     EACH(i, B_LOADS) b_from[i] += DEPTH / PACKET_WORDS * n;
 }
 
-void share_fetched(uint slab) {
+void share_fetched(uint panel) {
     uint row = gl_LocalInvocationIndex / (DEPTH / 4), k = gl_LocalInvocationIndex % (DEPTH / 4) * 4;
     EACH(i, A_LOADS) EACH(j, 4)
-        slabs[slab + k * A_PITCH + row / 4 + (j * A_PITCH + i * WORKGROUP / DEPTH)][row % 4] = a_fetched[i][j];
-    EACH(i, B_LOADS) slabs[slab + gl_LocalInvocationIndex + (B_START + i * WORKGROUP)] = b_fetched[i];
+        panels[panel + k * A_PITCH + row / 4 + (j * A_PITCH + i * WORKGROUP / DEPTH)][row % 4] = a_fetched[i][j];
+    EACH(i, B_LOADS) panels[panel + gl_LocalInvocationIndex + (B_START + i * WORKGROUP)] = b_fetched[i];
 }
 
 // A thread's vectors are interleaved with its neighbours', so that together they read adjacent banks.
-void read_factors(uint slab, uint k) {
-    EACH(i, ROWS / 4) a_factors[k % 2][i] = slabs[slab + y + (k * A_PITCH + i * DOWN)];
-    EACH(j, COLUMNS / 4) b_factors[k % 2][j] = slabs[slab + x + (B_START + k * B_PITCH + j * ACROSS)];
+void read_factors(uint panel, uint k) {
+    EACH(i, ROWS / 4) a_factors[k % 2][i] = panels[panel + y + (k * A_PITCH + i * DOWN)];
+    EACH(j, COLUMNS / 4) b_factors[k % 2][j] = panels[panel + x + (B_START + k * B_PITCH + j * ACROSS)];
 }
 
 // Along one row and back the next: each multiply-add shares a factor with the one before, which saves a register read.
@@ -106,22 +106,22 @@ void main() {
     first_column = gl_WorkGroupID.x * TILE_COLUMNS;
     EACH(i, ROWS) EACH(j, COLUMNS / 4) sums[i][j] = VECTOR(0);
 
-    uint last = (n - 1) / DEPTH, slab = 0;
-    fetch_last_slab(last * DEPTH);
-    share_fetched(slab);
+    uint last = (n - 1) / DEPTH, panel = 0;
+    fetch_last_panel(last * DEPTH);
+    share_fetched(panel);
     barrier();
-    read_factors(slab, 0);
+    read_factors(panel, 0);
     [[dont_unroll]] for (uint step = 0; step <= last; step++) {
-        if (step < last) fetch_next_slab();
+        if (step < last) fetch_next_panel();
         EACH(k, DEPTH - 1) {
-            read_factors(slab, k + 1);
+            read_factors(panel, k + 1);
             accumulate(k);
         }
-        slab = SLAB - slab;
-        share_fetched(slab);
+        panel = PANEL - panel;
+        share_fetched(panel);
         barrier();
-        // The slab's last products hide the wait for the next one's first factors.
-        read_factors(slab, 0);
+        // The panel's last products hide the wait for the next one's first factors.
+        read_factors(panel, 0);
         accumulate(DEPTH - 1);
     }
     store_sums();

@@ -1,4 +1,4 @@
-// The loop that both twins time. Each round needs the answer of the one before, so none can be left out or merged.
+// The loop that both variants time. Each round needs the answer of the one before, so none can be left out or merged.
 #include "common.glsl"
 #include "rounds.h"
 

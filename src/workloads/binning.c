@@ -1,8 +1,6 @@
 /* Bins particles into a grid and queries it by cell, once or for several frames. `build` says how the grid is made. */
+#include "primitives/primitives.h"
 #include "workloads/binning/particles.h"
-#include "workloads/pieces/clear.h"
-#include "workloads/pieces/scan.h"
-#include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
 
 typedef enum build { BUCKETS, CHAINS, INDICES, MOVE, RADIX_SORT, PRESORTED, REUSE_ORDER, UPDATE_MOVED } build;

@@ -1,6 +1,6 @@
 /* Follows chains of dependent loads through a working set, in global or in shared `memory`. An item is one step of all
    the chains at once, so the time per item is a load's latency. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 #include <string.h>

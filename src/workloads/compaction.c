@@ -1,6 +1,6 @@
 /* Keeps the words below a threshold, which `kept_percent` sets as a share of all 32-bit values. */
 #include "base/parallel.h"
-#include "workloads/pieces/compact.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 

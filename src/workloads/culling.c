@@ -1,7 +1,6 @@
 /* Frustum culling into a bit for each object. With CLUSTER, the box around each run of that many is tested first. */
-#include "workloads/pieces/clear.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/indirect.h"
-#include "workloads/pieces/shapes.h"
 #include "workloads/pieces/world.h"
 #include "workloads/workloads.h"
 

@@ -1,9 +1,7 @@
 /* From objects to indirect draws: cull, compact, bucket by mesh, write the commands. `pipeline` says how. */
-#include "workloads/pieces/clear.h"
-#include "workloads/pieces/compact.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/draw_list.h"
 #include "workloads/pieces/indirect.h"
-#include "workloads/pieces/scan.h"
 #include "workloads/workloads.h"
 
 #define PER_THREAD 8

@@ -1,13 +1,9 @@
 /* Counts the bytes of a buffer of words into 256 bins. */
-#include "workloads/pieces/clear.h"
-#include "workloads/pieces/macros.h"
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 
-#define BINS 256
-#define MAX_TILES_A_GROUP 256
-#define USUAL_WAVE 256    /* workgroups, where the driver does not tell its units */
+#define BINS GML_HISTOGRAM_BINS
 #define BLOCKS_A_PART 128 /* of the reference */
 
 static void count_parts(const gml_ingredients *in, size_t first, size_t count, void *out) {
@@ -27,15 +23,10 @@ static void count_parts(const gml_ingredients *in, size_t first, size_t count, v
     }
 }
 
-static void shape_tuned(gml_case *c, gml_dispatch_desc *dispatch, uint32_t count) {
-    uint32_t workgroup = gml_workgroup_or(c, gml_workgroup_up_to(c->device, 1024), 1);
-    uint32_t per_thread = gml_vector_words(c, 8);
-    uint64_t tiles = gml_ceil_div(count, (uint64_t)workgroup * per_thread);
-    /* Whole waves of workgroups, and as few as can be, since each one clears and sums all its copies. */
-    uint64_t wave = gml_compute_units_or(c->device, USUAL_WAVE);
-    dispatch->groups[0] = GML_MIN(tiles, gml_round_up(gml_ceil_div(tiles, MAX_TILES_A_GROUP), wave));
-    gml_define(c, dispatch, "WORKGROUP", workgroup);
-    gml_define(c, dispatch, "PER_THREAD", per_thread);
+static gml_histogram_tile tile_from_axes(gml_case *c) {
+    const gml_histogram_tile usual = gml_histogram_shape(c->device);
+    uint32_t workgroup = gml_workgroup_or(c, usual.workgroup, 1);
+    return (gml_histogram_tile){workgroup, gml_vector_words(c, usual.per_thread), .variant_shader = true};
 }
 
 void gml_workload_histogram(gml_case *c) {
@@ -46,13 +37,14 @@ void gml_workload_histogram(gml_case *c) {
     gml_slot in = gml_words_input(c, words);
     gml_slot bins = gml_output(c, gml_column_sums(c, counts));
 
-    gml_dispatch_desc dispatch = {.slots = {in, bins}, .push = GML_BYTES(words.count)};
-    if (gml_param_or(c, "strides_over_tiles", 0, 0, 1))
-        shape_tuned(c, &dispatch, words.count);
-    else
-        dispatch.threads[0] = gml_ceil_div(words.count, gml_param_or(c, "PER_THREAD", 1, 1, 1024));
-    gml_append_clear(c, bins);
-    gml_dispatch(c, &dispatch);
+    if (gml_param_or(c, "strides_over_tiles", 0, 0, 1)) {
+        gml_append_histogram(c, in, bins, words.count, tile_from_axes(c));
+    } else {
+        uint64_t threads = gml_ceil_div(words.count, gml_param_or(c, "PER_THREAD", 1, 1, 1024));
+        gml_append_clear(c, bins);
+        gml_dispatch(c,
+                     &(gml_dispatch_desc){.slots = {in, bins}, .threads = {threads}, .push = GML_BYTES(words.count)});
+    }
     gml_work(c,
              &(gml_work_desc){.bytes = 4ULL * words.count, .items = 4ULL * words.count, .ceiling = GML_CEILING_READ});
 }

@@ -1,8 +1,8 @@
 /* Assigns point lights to screen tiles, then lights each pixel from its list. The variant's shader assigns; SLICES is
    the number of lists a tile, and 0 for no assignment at all. */
+#include "primitives/primitives.h"
 #include "workloads/lights/scene.h"
 #include "workloads/pieces/audit.h"
-#include "workloads/pieces/macros.h"
 #include "workloads/workloads.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The exclusive prefix sum of a whole buffer. */
-#include "workloads/pieces/scan.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 

@@ -1,6 +1,6 @@
 /* Sorts keys, or keys with values. Values are all different, so the expected ones prove that the sort is stable. */
+#include "primitives/primitives.h"
 #include "workloads/pieces/order.h"
-#include "workloads/pieces/sort.h"
 #include "workloads/workloads.h"
 
 enum { RANDOM, SORTED, FEW_VALUES };

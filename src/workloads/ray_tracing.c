@@ -1,6 +1,6 @@
 /* Finds each ray's closest hit in a BVH. NODES and `node_order` lay out the tree, `records` the rays and hits, and
    `ray_order` says which thread takes which ray. Rays and hits always lie in pixel order. */
-#include "workloads/pieces/sort.h"
+#include "primitives/primitives.h"
 #include "workloads/ray_tracing/rays.h"
 #include "workloads/workloads.h"
 

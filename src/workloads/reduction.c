@@ -1,5 +1,5 @@
 /* One sum for a whole buffer. Floats are drawn from {-1, 0, 1}, so that every order of adding gives the same bits. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/words.h"
 #include "workloads/workloads.h"
 

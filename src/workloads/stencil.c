@@ -1,6 +1,6 @@
 /* Each output is the sum of 2 * RADIUS + 1 neighbouring words. The input carries its own border. A workgroup
    makes `tile` outputs, PER_THREAD to a thread. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 typedef struct window {

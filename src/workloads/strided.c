@@ -1,5 +1,5 @@
 /* Reads or writes a run of 2^RUN_BITS words, by default one, every `stride` words from word `offset` on. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/pieces/traffic.h"
 #include "workloads/workloads.h"
 

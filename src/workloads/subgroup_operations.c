@@ -1,6 +1,6 @@
 /* Teams of `lanes` neighbouring words go through many rounds of one OPERATION, each fed by the last. `through` says
    whether a team is a subgroup or talks through shared memory. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 #include "../../shaders/subgroup_operations/rounds.h"

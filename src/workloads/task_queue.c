@@ -1,6 +1,6 @@
 /* A tile rasteriser whose tiles are the tasks. Each tile of 8x8 pixels blends its own list of square particles, so a
    task costs as much as its list is long. `cost` says how the lengths are spread, and the shader who takes which. */
-#include "workloads/pieces/macros.h"
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 #include <math.h>

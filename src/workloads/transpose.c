@@ -1,7 +1,6 @@
 /* Transposes a row-major matrix of words, whose `shape` or `rows` divide the size. */
+#include "primitives/primitives.h"
 #include "workloads/pieces/host_rows.h"
-#include "workloads/pieces/macros.h"
-#include "workloads/pieces/shapes.h"
 #include "workloads/workloads.h"
 
 #include <math.h>

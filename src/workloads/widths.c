@@ -1,6 +1,6 @@
 /* Maps each number of BITS bits to a new one: 3x + 1 for an integer, x / 2 + 1 for a FLOAT. A thread takes VECTOR
    numbers or, if they are PACKED, VECTOR words full of them. */
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 #include <string.h>

@@ -85,22 +85,22 @@ static void query_by_brute_force(const gml_ingredients *in, size_t first, size_t
     }
 }
 
-/* A thread writes only to its own slab of the grid's layers, so none needs an atomic. The particles come by cell,
+/* A thread writes only to its own band of the grid's layers, so none needs an atomic. The particles come by cell,
    which keeps those writes in the cache however large the grid is. */
 typedef struct splatting {
     gml_particles scene;
     const uint32_t *order;
-    size_t slabs;
+    size_t bands;
     total *totals;
 } splatting;
 
-typedef struct slab {
+typedef struct band {
     splatting job;
     uint32_t low, high;
-} slab;
+} band;
 
-/* Adds a particle to those corners of its cell that lie in the slab. */
-static inline void splat(const slab *own, const gml_particle *p, uint32_t times) {
+/* Adds a particle to those corners of its cell that lie in the band. */
+static inline void splat(const band *own, const gml_particle *p, uint32_t times) {
     uint32_t row = own->job.scene.side + 1;
     uint32_t layer = p->at[2] / GML_CELL;
     for (uint32_t z = GML_MAX(layer, own->low); z < GML_MIN(layer + 2, own->high); z++)
@@ -110,7 +110,7 @@ static inline void splat(const slab *own, const gml_particle *p, uint32_t times)
         }
 }
 
-static void splat_path(const slab *own, gml_particle p) {
+static void splat_path(const band *own, gml_particle p) {
     const gml_particles *scene = &own->job.scene;
     if (!scene->moving_percent || !gml_particle_moves(p.id, scene->moving_percent)) {
         splat(own, &p, scene->frames);
@@ -141,12 +141,12 @@ static uint32_t first_in_layer(const splatting *job, uint32_t layer) {
     return low;
 }
 
-static void splat_slabs(void *context, size_t first, size_t count) {
+static void splat_bands(void *context, size_t first, size_t count) {
     const splatting job = *(const splatting *)context;
     const uint32_t side = job.scene.side;
-    const slab own = {job, (uint32_t)gml_share_start(first, job.slabs, side + 1),
-                      (uint32_t)gml_share_start(first + count, job.slabs, side + 1)};
-    /* The layers from which a particle can drift to the slab, round the edge of the world too. */
+    const band own = {job, (uint32_t)gml_share_start(first, job.bands, side + 1),
+                      (uint32_t)gml_share_start(first + count, job.bands, side + 1)};
+    /* The layers from which a particle can drift to the band, round the edge of the world too. */
     uint32_t reach =
         (uint32_t)GML_MIN(side, gml_ceil_div((uint64_t)job.scene.speed * (job.scene.frames - 1), GML_CELL));
     for (uint32_t i = 0; i < GML_MIN(side, own.high - own.low + 1 + 2 * reach); i++) {
@@ -161,7 +161,7 @@ static void splat_particles(const gml_ingredients *in, size_t first, size_t coun
     (void)first;
     splatting job = {*(const gml_particles *)in->args, in->from[0], gml_parallel_threads(),
                      memset(out, 0, count * sizeof(total))};
-    gml_parallel_for(job.slabs, 1, splat_slabs, &job);
+    gml_parallel_for(job.bands, 1, splat_bands, &job);
 }
 
 static void pick_queried(const gml_ingredients *in, size_t first, size_t count, void *out) {

@@ -1,6 +1,6 @@
 #include "workloads/matrix/tiles.h"
 
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 
 #define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
 
@@ -10,7 +10,7 @@ typedef struct tiling {
     double efficiency;                       /* relative speed */
 } tiling;
 
-/* The speeds are an H100's. The last two fit every device, and are marked down since their shallow slabs wait for
+/* The speeds are an H100's. The last two fit every device, and are marked down since their shallow panels wait for
    memory when there are few tiles. */
 static const tiling tilings[] = {
     {128, 128, 8, 8, 16, 1}, {128, 64, 16, 8, 8, 0.85}, {64, 64, 16, 8, 4, 0.8},

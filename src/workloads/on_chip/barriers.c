@@ -1,7 +1,7 @@
 /* Threads that stop EXCHANGES times to read a neighbour's word. `scope` says who waits for whom. */
 #include "workloads/on_chip/kernels.h"
 
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 
 typedef struct exchanging {
     uint32_t count, seed, exchanges;

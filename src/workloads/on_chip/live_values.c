@@ -1,7 +1,7 @@
 /* Threads that hold LIVE values in registers, with or without loads to wait for. */
 #include "workloads/on_chip/kernels.h"
 
-#include "workloads/pieces/shapes.h"
+#include "primitives/primitives.h"
 
 #define MOST_LOADS 256 /* a thread; the size holds that many for each */
 

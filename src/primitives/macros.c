@@ -1,4 +1,4 @@
-#include "workloads/pieces/macros.h"
+#include "primitives/macros.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
    least `count` words, which is not 0, and must not overlap. */
 #pragma once
 
-#include "workloads/pieces/look_back.h"
+#include "primitives/look_back.h"
 
 /* The fastest scan that the device can run. */
 void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count);

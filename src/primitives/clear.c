@@ -1,4 +1,4 @@
-#include "workloads/pieces/clear.h"
+#include "primitives/clear.h"
 
 void gml_append_clear(gml_case *c, gml_slot slot) {
     uint32_t count = (uint32_t)(slot.bytes / 4);

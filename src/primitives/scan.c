@@ -1,6 +1,6 @@
-#include "workloads/pieces/scan.h"
+#include "primitives/scan.h"
 
-#include "workloads/pieces/macros.h"
+#include "primitives/macros.h"
 
 void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_scan_levels how) {
     uint64_t tile_words = (uint64_t)gml_device_default_workgroup(c->device) * how.per_thread;

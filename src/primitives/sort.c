@@ -1,10 +1,10 @@
-#include "workloads/pieces/sort.h"
+#include "primitives/sort.h"
 
-#include "workloads/pieces/macros.h"
-#include "workloads/pieces/scan.h"
-#include "workloads/pieces/shapes.h"
+#include "primitives/macros.h"
+#include "primitives/scan.h"
+#include "primitives/shapes.h"
 
-#include "../../../shaders/sort/sweep.h"
+#include "../../shaders/sort/sweep.h"
 
 /* The bindings and push constants of shaders/sort/items.glsl. */
 enum { FROM, FROM_VALUES, TO, TO_VALUES, TABLE };

@@ -1,8 +1,8 @@
-#include "workloads/pieces/look_back.h"
+#include "primitives/look_back.h"
 
-#include "workloads/pieces/clear.h"
-#include "workloads/pieces/macros.h"
-#include "workloads/pieces/shapes.h"
+#include "primitives/clear.h"
+#include "primitives/macros.h"
+#include "primitives/shapes.h"
 
 #define POST_BYTES 8
 #define MANY_TILES 4096

@@ -1,4 +1,4 @@
-#include "workloads/pieces/shapes.h"
+#include "primitives/shapes.h"
 
 #define MAX_WORKGROUP 4096
 

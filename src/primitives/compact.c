@@ -1,6 +1,6 @@
-#include "workloads/pieces/compact.h"
+#include "primitives/compact.h"
 
-#include "workloads/pieces/scan.h"
+#include "primitives/scan.h"
 
 void gml_append_flag_scan_scatter(gml_case *c, const gml_compact_desc *desc) {
     const uint32_t push[] = {desc->count, desc->below};

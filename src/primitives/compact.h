@@ -1,7 +1,7 @@
 /* Stable compaction: the words below a threshold, in their order. Each function allocates its own scratch. */
 #pragma once
 
-#include "workloads/pieces/look_back.h"
+#include "primitives/look_back.h"
 
 typedef struct gml_compact_desc {
     gml_slot in, out;    /* must not overlap; the rest of `out` is left as it was */
