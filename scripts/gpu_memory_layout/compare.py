@@ -1,7 +1,7 @@
 """Says which cases got faster or slower between two runs.
 
-Exit status: 1 if a case is slower, no longer runs, or has a changed integer output; 2 on unreadable input, or when no
-case could be judged; else 0.
+Exit status: 1 if a case is slower, failed, no longer runs or vanished, a run is incomplete, or an output changed that
+nothing vouches for; 2 on unreadable input, or when the runs cannot be judged; else 0.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from .comparison import Change, Comparison, compare
+from .comparison import Change, Comparison, Rules, compare
 from .files import warn
 from .markdown import as_markdown_text, markdown_table
 from .quantities import format_time
@@ -33,11 +33,12 @@ def _row(change: Change) -> list[str]:
 
 def _remarks(comparison: Comparison) -> list[str]:
     outputs = [
-        f"{'integer output' if each.integers else 'output'} changed: {each.output} of {each.case}"
+        f"{'integer output' if each.integers else 'output'} changed: {each.output} of {each.case}; {each.why}"
         for each in comparison.outputs
     ]
     counts = Counter(change.verdict for change in comparison.changes)
-    return [*comparison.differences, *outputs, ", ".join(f"{count} {verdict}" for verdict, count in counts.items())]
+    failures = [f"fails the gate: {failure}" for failure in comparison.failures]
+    return [*comparison.differences, *outputs, *failures, ", ".join(f"{n} {verdict}" for verdict, n in counts.items())]
 
 
 def as_text(comparison: Comparison) -> str:
@@ -71,9 +72,14 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("new", type=Path)
     parser.add_argument("--threshold", type=_threshold, default="3", metavar="PERCENT", help="default: 3")
     parser.add_argument("--format", choices=formats, default="text")
+    parser.add_argument("--accept-vanished", action="store_true", help="pass though cases of the old run are gone")
+    parser.add_argument(
+        "--accept-changed-outputs", action="store_true", help="pass though outputs changed that nothing vouches for"
+    )
     options = parser.parse_args(arguments)
-    comparison = compare(load_run(options.old), load_run(options.new), options.threshold)
+    rules = Rules(options.threshold, options.accept_vanished, options.accept_changed_outputs)
+    comparison = compare(load_run(options.old), load_run(options.new), rules)
     print(formats[options.format](comparison))
-    if comparison.exit_status == 2:
-        warn("no case could be judged: each needs to be in both runs, with an interval and without a warning")
+    if comparison.cannot_judge:
+        warn(comparison.cannot_judge)
     return comparison.exit_status

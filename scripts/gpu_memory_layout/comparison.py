@@ -1,29 +1,33 @@
-"""Matches the cases of two runs, and judges each pair."""
+"""Matches the cases of two runs, judges each pair, and decides whether the new run passes."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
+from .changed_outputs import ChangedOutput, OutputComparison
+from .margins import Margins, Pair, pair_of
 from .quantities import format_value
 from .runs import Case, Run
 
-JUDGED = ("faster", "slower", "same")
+FAILING = ("slower", "broken", "failed")
+
+
+@dataclass(frozen=True)
+class Rules:
+    threshold: float = 0.03
+    accept_vanished: bool = False
+    accept_changed_outputs: bool = False
 
 
 @dataclass(frozen=True)
 class Change:
     case: str
-    verdict: str  # faster, slower, same, unclear, broken, fixed, not run, appeared, vanished
+    verdict: str  # faster, slower, same, unclear, changed, broken, failed, fixed, not run, appeared, vanished
     old_ns: float | None = None
     new_ns: float | None = None
     time_ratio: float | None = None  # new over old
     ci95: tuple[float, float] | None = None
     note: str = ""
-
-
-@dataclass(frozen=True)
-class ChangedOutput:
-    case: str
-    output: str
-    integers: bool
+    margin: float | None = None  # the time_ratio past which it is slower
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,12 @@ class Comparison:
     differences: list[str]
     changes: list[Change]
     outputs: list[ChangedOutput]
+    failures: list[str]  # what got worse, or may have
+    cannot_judge: str | None
 
     @property
     def exit_status(self) -> int:
-        verdicts = {change.verdict for change in self.changes}
-        if verdicts & {"slower", "broken"} or any(output.integers for output in self.outputs):
-            return 1
-        return 0 if verdicts & set(JUDGED) else 2
+        return 1 if self.failures else 2 if self.cannot_judge else 0
 
 
 def _name(case: Case) -> str:
@@ -45,50 +48,35 @@ def _name(case: Case) -> str:
     return " ".join([case.experiment, case.variant, *axes])
 
 
-def _median(case: Case) -> float | None:
-    return case.time.value if case.time else None
+def _median(case: Case | None) -> float | None:
+    return case.time.value if case and case.time else None
 
 
-def _verdict(ratio: float, low: float, high: float, threshold: float) -> str:
-    """A change counts once the interval rules out no change and the medians are past the threshold."""
-    if low > 1 and ratio > 1 + threshold:
-        return "slower"
-    if high < 1 and ratio < 1 / (1 + threshold):
-        return "faster"
-    return "same" if low >= 1 / (1 + threshold) and high <= 1 + threshold else "unclear"
+def _judge_times(pair: Pair, margins: Margins) -> Change:
+    margin, limit = margins.of(pair), 1 + margins.threshold
+    if pair.ratio > margin.factor:
+        verdict = "slower"
+    elif pair.ratio < 1 / margin.factor:
+        verdict = "faster"
+    elif pair.interval and not margin.disturbed and 1 / limit <= pair.interval[0] and pair.interval[1] <= limit:
+        verdict = "same"
+    else:
+        verdict = "unclear"
+    note = "" if verdict == "same" else ", ".join([f"margin {margin.factor:.2f}x", *margin.doubts])
+    times = _median(pair.old), _median(pair.new), pair.ratio, pair.interval
+    return Change(_name(pair.new), verdict, *times, note, margin.factor)
 
 
-def _judge(old: Case, new: Case, threshold: float, disturbed: bool) -> Change:
-    if not old.time or not new.time:
-        verdict = "broken" if old.time else "fixed" if new.time else "not run"
-        note = "" if new.time else f"{new.status}: {new.raw.get('reason')}"
-        return Change(_name(new), verdict, _median(old), _median(new), note=note)
-    times = (old.time.value, new.time.value, new.time.value / old.time.value)
-    if not old.time.interval or not new.time.interval:
-        return Change(_name(new), "unclear", *times, note="no interval: it takes 6 samples")
-    interval = (new.time.interval[0] / old.time.interval[1], new.time.interval[1] / old.time.interval[0])
-    if disturbed:
-        return Change(_name(new), "unclear", *times, interval, "the device was shared with another run")
-    if warnings := sorted(old.warnings | new.warnings):
-        return Change(_name(new), "unclear", *times, interval, ", ".join(warnings))
-    verdict = _verdict(times[2], *interval, threshold)
-    if verdict != "same" and new.raw.get("executor") == "cpu":
-        return Change(_name(new), "unclear", *times, interval, "nothing guards the host's speed")
-    return Change(_name(new), verdict, *times, interval)
-
-
-def _digests(case: Case) -> dict[str, tuple[str, bool]]:
-    pairs = zip(case.raw.get("outputs") or [], case.raw.get("digests") or [], strict=False)
-    return {output["name"]: (digest, bool(output["ordered_integers"])) for output, digest in pairs}
-
-
-def _changed_outputs(old: Case, new: Case) -> list[ChangedOutput]:
-    before = _digests(old)
-    return [
-        ChangedOutput(_name(new), name, integers and before[name][1])
-        for name, (digest, integers) in _digests(new).items()
-        if name in before and before[name][0] != digest
-    ]
+def _judge_status(old: Case | None, new: Case) -> Change:
+    """For a case that lacks a time in either run."""
+    if old and old.time:
+        verdict = "broken"
+    elif new.status == "failed":
+        verdict = "failed"
+    else:
+        verdict = "appeared" if not old else "fixed" if new.time else "not run"
+    note = "" if new.time else f"{new.status}: {new.raw['reason']}"
+    return Change(_name(new), verdict, _median(old), _median(new), note=note)
 
 
 def _differences(old: Run, new: Run) -> list[str]:
@@ -102,22 +90,50 @@ def _differences(old: Run, new: Run) -> list[str]:
         if before.get(name) != after.get(name)
     ]
     if before.get("seed") != after.get("seed"):
-        found.append("outputs are not compared, since the seed decides the inputs")
+        found.append("the seed decides the inputs, so only a reference can vouch for an output")
+    for which, run in (("old", old), ("new", new)):
+        if drop := run.raw.get("clock_drop"):
+            found.append(f"in the {which} run the clock settled {drop:.0%} below its best")
     if old.on_cpu or new.on_cpu:
         found.append("a run is of a CPU device: its times are not a GPU's")
     return found
 
 
-def compare(old: Run, new: Run, threshold: float) -> Comparison:
-    before, after = ({case.identity: case for case in run.cases} for run in (old, new))
-    changes = [
-        _judge(before[key], case, threshold, old.shared_device or new.shared_device)
-        if key in before
-        else Change(_name(case), "appeared", new_ns=_median(case))
-        for key, case in after.items()
+def _failures(old: Run, new: Run, changes: list[Change], outputs: list[ChangedOutput], rules: Rules) -> list[str]:
+    counts = Counter(change.verdict for change in changes)
+    found = [f"{counts[verdict]} {verdict}" for verdict in FAILING if counts[verdict]]
+    found += [
+        f"the {which} run is incomplete" for which, run in (("old", old), ("new", new)) if not run.raw["complete"]
     ]
+    if counts["vanished"] and not rules.accept_vanished:
+        found.append(f"{counts['vanished']} vanished (if that is meant, give --accept-vanished)")
+    if (count := sum(output.fails for output in outputs)) and not rules.accept_changed_outputs:
+        found.append(f"{count} changed output{'s' * (count > 1)} (if that is meant, give --accept-changed-outputs)")
+    return found
+
+
+def _cannot_judge(old: Run, new: Run, pairs: list[Pair]) -> str | None:
+    if not pairs:
+        return "no case could be judged: none has a time in both runs"
+    if old.device != new.device:
+        return "the runs are of different devices, so they cannot show that the code is no slower"
+    return None
+
+
+def compare(old: Run, new: Run, rules: Rules) -> Comparison:
+    before, after = ({case.identity: case for case in run.cases} for run in (old, new))
+    pairs = {key: pair for key, case in after.items() if key in before and (pair := pair_of(before[key], case))}
+    margins = Margins(old, new, list(pairs.values()), rules.threshold)
+    bits = OutputComparison(old, new)
+    changes, outputs = [], []
+    for key, case in after.items():
+        change = _judge_times(pairs[key], margins) if key in pairs else _judge_status(before.get(key), case)
+        changed = bits.of(case, change.case)
+        # The time of what may be a wrong answer earns no praise.
+        if any(output.fails for output in changed) and not rules.accept_changed_outputs and change.verdict != "slower":
+            change = replace(change, verdict="changed", note="its output changed")
+        changes.append(change)
+        outputs += changed
     changes += [Change(_name(case), "vanished", _median(case)) for key, case in before.items() if key not in after]
-    same_inputs = old.raw["settings"].get("seed") == new.raw["settings"].get("seed")
-    shared = [key for key in after if key in before and same_inputs]
-    outputs = [each for key in shared for each in _changed_outputs(before[key], after[key])]
-    return Comparison(_differences(old, new), changes, outputs)
+    failures = _failures(old, new, changes, outputs, rules)
+    return Comparison(_differences(old, new), changes, outputs, failures, _cannot_judge(old, new, list(pairs.values())))

@@ -1,0 +1,71 @@
+"""The outputs whose bits differ between two runs, and whether anything vouches for the new ones."""
+
+from dataclasses import dataclass
+
+from .runs import Case, Run
+
+BY_A_REFERENCE = ("exact", "tolerance")
+
+
+@dataclass(frozen=True)
+class ChangedOutput:
+    case: str
+    output: str
+    integers: bool
+    fails: bool
+    why: str
+
+
+def _digests(case: Case) -> dict[str, tuple[str, bool]]:
+    pairs = zip(case.raw.get("outputs") or [], case.raw.get("digests") or [], strict=False)
+    return {output["name"]: (digest, bool(output["ordered_integers"])) for output, digest in pairs}
+
+
+def _same_problem(one: Case, other: Case) -> bool:
+    if "problem" in one.raw:
+        return one.raw["problem"] is not None and one.raw["problem"] == other.raw.get("problem")
+    return all(other.params.get(name, value) == value for name, value in one.params.items())
+
+
+class OutputComparison:
+    def __init__(self, old: Run, new: Run) -> None:
+        self._new = new
+        self._before = {case.identity: case for case in old.cases if case.time}
+        self.same_seed = old.raw["settings"]["seed"] == new.raw["settings"]["seed"]
+
+    def _vouches(self, case: Case) -> bool:
+        """Whether to agree with this case is to be right, or to be as before."""
+        if not case.time or (case.raw["check"] == "none" and not case.is_baseline):
+            return False
+        old = self._before.get(case.identity)
+        unchanged = old is not None and bool(_digests(case)) and _digests(old) == _digests(case)
+        return unchanged or case.raw["check"] in BY_A_REFERENCE
+
+    def _checked_by(self, case: Case) -> str | None:
+        if case.raw["check"] in BY_A_REFERENCE:
+            return "a reference checked it"
+        others = self._new.cases_of(case.experiment) if case.raw["check"] == "baseline" else []
+        witness = next((other for other in others if _same_problem(case, other) and self._vouches(other)), None)
+        return f"it agrees with {witness.variant}, which is unchanged or checked" if witness else None
+
+    def _judge(self, old: Case, new: Case, integers: bool) -> tuple[bool, str]:
+        if old.raw.get("repeatable") is False:
+            return False, "it was not repeatable"
+        checked = self._checked_by(new)
+        if not checked:
+            return True, "no reference checked it" + ("" if self.same_seed else ", and the seeds differ")
+        if integers and new.raw.get("repeatable"):
+            return True, "integers leave no room for rounding, so its layout or the answer itself changed"
+        return False, checked
+
+    def of(self, new: Case, name: str) -> list[ChangedOutput]:
+        old = self._before.get(new.identity)
+        if not old or not new.time or (not self.same_seed and new.raw["check"] in BY_A_REFERENCE):
+            return []
+        after, changed = _digests(new), []
+        for output, (digest, were_integers) in _digests(old).items():
+            now, are_integers = after.get(output, (None, False))
+            if now != digest:
+                integers = were_integers and are_integers
+                changed.append(ChangedOutput(name, output, integers, *self._judge(old, new, integers)))
+        return changed
