@@ -6,7 +6,6 @@ its run is archived, so one that no process holds any longer is archived by whoe
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -103,6 +102,14 @@ def _lock(file: BinaryIO) -> None:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+def _remove_collection(folder: Path) -> None:
+    """It stays if someone has put other files into it."""
+    with suppress(OSError):
+        for path in [folder / LABEL_FILE, *folder.glob(f"{RUN_FILE}.*.partial")]:
+            path.unlink(missing_ok=True)
+        folder.rmdir()
+
+
 @contextmanager
 def collection(root: Path, label: str) -> Iterator[Path]:
     """Gives the file for the executable to write. After an error, a run in it is kept."""
@@ -118,7 +125,7 @@ def collection(root: Path, label: str) -> Iterator[Path]:
             (folder / RUN_FILE).unlink(missing_ok=True)
     finally:
         if not (folder / RUN_FILE).exists():
-            shutil.rmtree(folder, ignore_errors=True)
+            _remove_collection(folder)
 
 
 def archive_abandoned(root: Path) -> None:
@@ -135,5 +142,5 @@ def archive_abandoned(root: Path) -> None:
                     warn(str(error))
                     continue
                 run.unlink()
-            shutil.rmtree(run.parent, ignore_errors=True)
+            _remove_collection(run.parent)
             print("Archived from a collection that was cut short:", *paths, sep="\n  ", file=sys.stderr)

@@ -2,11 +2,13 @@
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from .archive import archive_abandoned
 from .charts import charts_of, linked_charts
+from .destinations import is_users, write_if_changed
 from .files import (
     BUNDLED_EXPERIMENTS,
     DEFAULT_MANIFEST,
@@ -15,7 +17,6 @@ from .files import (
     add_place_options,
     file_name,
     warn,
-    write_if_changed,
 )
 from .manifest import choose, load_manifest
 from .pages import index_page, plan_page, results_page
@@ -23,24 +24,41 @@ from .runs import Run, archived_runs, load_run, runs_of, runs_to_show
 from .tables import to_csv
 
 
-def generate(entry: Json, root: Path, given: Run | None) -> Path | None:
-    """Gives results.md, or None without a run."""
+@dataclass
+class Outcome:
+    page: Path | None = None  # results.md, once it is written
+    has_run: bool = False
+    in_the_way: list[Path] = field(default_factory=list)
+
+    def write(self, path: Path, content: bytes) -> bool:
+        if is_users(path):
+            self.in_the_way.append(path)
+            return False
+        write_if_changed(path, content)
+        return True
+
+
+def generate(entry: Json, root: Path, given: Run | None) -> Outcome:
     folder = root / file_name(entry["id"])
     runs = [given] * bool(given.cases_of(entry["id"])) if given else runs_of(entry["id"], [folder])
+    outcome = Outcome(has_run=bool(runs))
     if runs or folder.is_dir():
-        write_if_changed(folder / "plan.md", plan_page(entry).encode())
+        outcome.write(folder / "plan.md", plan_page(entry).encode())
     if not runs:
-        return None
-    shown, page = runs_to_show(runs), folder / "results.md"
-    charts = charts_of(entry, shown, [folder / "results"])
+        return outcome
+    shown, results, page = runs_to_show(runs), folder / "results", folder / "results.md"
+    users_pictures = [path for path in results.glob("*.png") if is_users(path)]
+    charts = charts_of(entry, shown, [results], [path.stem for path in users_pictures])
     for chart in charts:
-        write_if_changed(folder / "results" / chart.file, chart.png)
-    for outdated in linked_charts(folder):
-        if outdated.name not in {chart.file for chart in charts}:
-            outdated.unlink(missing_ok=True)
-    write_if_changed(folder / "results" / "cases.csv", to_csv(shown, entry["id"]))
-    write_if_changed(page, results_page(entry, shown, runs, charts).encode())
-    return page
+        outcome.write(results / chart.file, chart.png)
+    outcome.write(results / "cases.csv", to_csv(shown, entry["id"]))
+    outdated = set(linked_charts(folder)) - {*users_pictures, *(results / chart.file for chart in charts)}
+    if outcome.write(page, results_page(entry, shown, runs, charts).encode()):
+        outcome.page = page
+        for path in outdated:
+            if path.is_file() and not path.is_symlink():
+                path.unlink(missing_ok=True)
+    return outcome
 
 
 def known_entries(listed: dict[str, Json], root: Path, given: Run | None) -> dict[str, Json]:
@@ -67,19 +85,22 @@ def main(arguments: list[str]) -> int:
     entries = choose(known_entries(listed, options.root, given), options.experiment or ["*"])
     work = partial(generate, root=options.root, given=given)
     if len(entries) == 1:
-        pages = [work(entries[0])]
+        outcomes = [work(entries[0])]
     else:
         with ProcessPoolExecutor() as pool:
-            pages = list(pool.map(work, entries))
-    for page in filter(None, pages):
+            outcomes = list(pool.map(work, entries))
+    for page in filter(None, (each.page for each in outcomes)):
         print(page)
+    missing = ", ".join(entry["id"] for entry, each in zip(entries, outcomes, strict=True) if not each.has_run)
+    index = Outcome()
     if options.root == BUNDLED_EXPERIMENTS and options.manifest == DEFAULT_MANIFEST:
-        write_if_changed(options.root / "README.md", index_page(list(listed.values())).encode())
-    missing = ", ".join(entry["id"] for entry, page in zip(entries, pages, strict=True) if not page)
-    if not any(pages):
+        index.write(options.root / "README.md", index_page(list(listed.values())).encode())
+    if not any(each.has_run for each in outcomes):
         raise InputError(
             f"{options.run or options.root} has no run of {missing}; collect one with run_experiment_data_collection.py"
         )
     if missing and options.experiment:
         warn(f"there is no run of {missing}")
+    if in_the_way := ", ".join(str(path) for each in (*outcomes, index) for path in each.in_the_way):
+        raise OSError(f"left alone, since the generator did not make them: {in_the_way}; rename them and run it again")
     return 0

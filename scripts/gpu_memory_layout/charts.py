@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -57,15 +58,16 @@ def _picture(plot: Plot, title: str, stored: list[Path]) -> bytes:
     return draw(plot, title, fingerprint)
 
 
-def charts_of(entry: Json, shown: list[Run], folders: list[Path]) -> list[Chart]:
-    """GPUs share a chart; a CPU device has its own. The folders may hold charts that were drawn before."""
+def charts_of(entry: Json, shown: list[Run], folders: list[Path], taken: Collection[str] = ()) -> list[Chart]:
+    """GPUs share a chart; a CPU device has its own. The folders may hold charts that were drawn before.
+    No chart gets a name that is `taken`."""
     groups = [("", [run for run in shown if not run.on_cpu])]
     groups += [(f".{slug(run.device)}", [run]) for run in shown if run.on_cpu]
     charts: dict[str, Chart] = {}
     for suffix, runs in groups:
         for chart in entry.get("charts") or [DEFAULT_CHART]:
             if plot := build_plot(entry, chart, runs):
-                name, title = distinct(file_name(chart["name"]) + suffix, charts), finding(plot)
+                name, title = distinct(file_name(chart["name"]) + suffix, [*charts, *taken]), finding(plot)
                 png = _picture(plot, title, [folder / f"{name}.png" for folder in folders])
                 charts[name] = Chart(f"{name}.png", title, bool(suffix), png)
     return list(charts.values())
@@ -74,5 +76,5 @@ def charts_of(entry: Json, shown: list[Run], folders: list[Path]) -> list[Chart]
 def linked_charts(folder: Path) -> list[Path]:
     """Those that an experiment's results.md shows, in its order."""
     page = folder / "results.md"
-    text = page.read_text("utf-8", "replace") if page.exists() else ""
+    text = page.read_text("utf-8", "replace") if page.is_file() else ""
     return [folder / name for name in re.findall(r"\]\((results/[\w.-]+\.png)\)$", text, re.MULTILINE)]

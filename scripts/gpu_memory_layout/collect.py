@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .archive import archive, archive_abandoned, collection
 from .binary import find_binary, warn_if_stale
+from .destinations import is_stream, refuse_inputs
 from .files import InputError, add_place_options, warn
 from .launch import STOP_SIGNALS
 
@@ -56,14 +57,15 @@ def main(arguments: list[str]) -> int:
     if not options.binary:
         print(f"Using {binary}", file=sys.stderr)
     warn_if_stale(binary)
+    if options.output:  # the executable guards its own inputs
+        refuse_inputs(Path(options.output), [("the executable", binary)])
     if OPTIONS_THAT_MEASURE_NOTHING & set(passed_on):
-        return subprocess.call([binary, *passed_on])
+        return subprocess.call([binary, *passed_on, *(["--output", options.output] if options.output else [])])
     archive_abandoned(options.root)
     prints_json = options.output == "-"
     show_table = (options.table or "--verbose-progress" in passed_on) and not prints_json
     output = Path(options.output) if options.output and not prints_json else None
-    # A pipe or a device cannot be read back.
-    stream = output if output and (output.is_fifo() or output.is_char_device()) else None
+    stream = output if output and is_stream(output) else None
     with collection(options.root, options.label) as scratch:
         whole_run = output if output and not stream else scratch
         before = _changed_at(whole_run)

@@ -1,15 +1,13 @@
-"""Where things are, and how they are read and written."""
+"""Where things are, and how they are read."""
 
 import argparse
 import hashlib
 import json
-import os
 import re
 import sys
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
@@ -77,19 +75,9 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path}: {error}") from error
 
 
-def write_if_changed(path: Path, content: bytes) -> None:
-    if path.is_file() and path.read_bytes() == content:
-        return
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+def shown_path(path: str) -> str:
+    """For pages that are passed on: an absolute path of any system is cut to its file's name."""
+    return PureWindowsPath(path).name if PureWindowsPath(path).root else path
 
 
 def slug(text: str) -> str:

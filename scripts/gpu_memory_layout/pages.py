@@ -6,7 +6,7 @@ import jinja2
 
 from .charts import Chart
 from .digests import compares_bits, digest_table
-from .files import Json, file_name
+from .files import Json, file_name, shown_path
 from .manifest import baseline_of
 from .markdown import Verbatim, as_markdown_text, markdown_table
 from .plot import conditions
@@ -40,7 +40,7 @@ def _variant_table(entry: Json) -> Verbatim:
             each["name"],
             each.get("description", ""),
             each.get("workload", entry.get("workload")),
-            each.get("shader", ""),
+            shown_path(each.get("shader", "")),
             settings(each),
         ]
         for each in entry["variants"]

@@ -147,10 +147,14 @@ def load_run(path: Path) -> Run:
     return run
 
 
+def run_files(folder: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, (folder / "runs").rglob("*.[jJ][sS][oO][nN]")))
+
+
 def archived_runs(folder: Path, on_damage: Callable[[str], None] = warn) -> list[Run]:
     """All that can be read; the others are named."""
     runs = []
-    for path in sorted((folder / "runs").rglob("*.[jJ][sS][oO][nN]")):
+    for path in run_files(folder):
         try:
             runs.append(load_run(path))
         except InputError as error:

@@ -5,16 +5,18 @@ import signal
 import sys
 from pathlib import Path
 
-from ..files import DATA, IN_CHECKOUT, add_place_options
+from ..files import add_place_options
 from ..launch import STOP_SIGNALS
 from .catalogue import load_catalogue
+from .commands import DEFAULT_REPORT
 
 
 def _parser() -> argparse.ArgumentParser:
-    report = (DATA if IN_CHECKOUT else Path()) / "out" / "report.html"
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add_place_options(parser)
-    parser.add_argument("--report", type=Path, default=report, help="the report's file (default: out/report.html)")
+    parser.add_argument(
+        "--report", type=Path, default=DEFAULT_REPORT, help="the report's file (default: out/report.html)"
+    )
     return parser
 
 

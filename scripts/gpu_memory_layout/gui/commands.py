@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..binary import TARGET, find_binary
+from ..destinations import refuse_users
 from ..files import DATA, DEFAULT_MANIFEST, IN_CHECKOUT, InputError, read_json
 
 Command = list[str]
+DEFAULT_REPORT = (DATA if IN_CHECKOUT else Path.cwd()) / "out" / "report.html"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ def artifacts(experiments: list[str], manifest: Path, root: Path) -> Command:
 
 
 def report(manifest: Path, root: Path, output: Path) -> Command:
+    if output == DEFAULT_REPORT:
+        refuse_users(output)
     return _gml("report", root=root if root.is_dir() else None, manifest=_unless_built_in(manifest), output=output)
 
 

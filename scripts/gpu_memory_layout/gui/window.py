@@ -240,7 +240,11 @@ class Window:
         self.start(f"Building {preset}", commands.build(preset), lambda _: self._find_devices(), DATA)
 
     def _make_report(self) -> None:
-        write = commands.report(self._catalogue.manifest, self._root, self._report)
+        try:
+            write = commands.report(self._catalogue.manifest, self._root, self._report)
+        except (InputError, OSError) as error:
+            self._complain(str(error))
+            return
         self.start("Writing the report", [write], self._open_report)
 
     def _open_report(self, job: Job) -> None:

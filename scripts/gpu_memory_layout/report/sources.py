@@ -1,43 +1,84 @@
-"""The source of an experiment's shaders, with the files that they include."""
+"""The files that an experiment names, and the source of its shaders with the files that they include."""
 
+import os
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ..files import Json
 from ..runs import Run
 
 SUFFIXES = (".comp", ".glsl", ".h")
+KEYS_OVER_USERS_NAMES = ("axes", "defines", "push", "charts", "claims", "mistakes")
 MOST_BYTES = 256 << 10
+MOST_SCANNED_BYTES = 64 << 20
 
 
-def _find(name: str, places: list[Path], folders: list[Path]) -> tuple[str, Path] | None:
-    """A run may come from anyone, and a report is passed on: so a name can reach only shaders inside the folders."""
-    for path in ((place / name).resolve() for place in places if "\0" not in name):
-        for folder in folders:
-            if path.is_relative_to(folder) and path.suffix in SUFFIXES and path.is_file():
-                return path.relative_to(folder).as_posix(), path
-    return None
+def _under(key: str, value: Any, found: bool = False) -> Iterator[str]:
+    """The texts under that key, at any depth of an entry."""
+    if isinstance(value, dict):
+        for name, member in value.items():
+            if name not in KEYS_OVER_USERS_NAMES:
+                yield from _under(key, member, name == key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _under(key, item, found)
+    elif found and isinstance(value, str):
+        yield value
+
+
+def _shaders(
+    entry: Json, names: list[str], folders: list[Path], may_read: Callable[[Path], bool]
+) -> Iterator[tuple[str, Path | None]]:
+    """Each name with its file, shaders before their includes. None stands for a file that may not be read."""
+    includes = [folder / name for name in _under("include_dirs", entry) for folder in folders]
+    includes += [folder / "include" for folder in folders]
+    waiting = [(name, folders) for name in dict.fromkeys([*_under("shader", entry), *names])]
+    seen = set()
+    while waiting:
+        name, places = waiting.pop(0)
+        paths = (Path(os.path.realpath(place / name)) for place in places if "\0" not in f"{place}{name}")
+        path = next((path for path in paths if path.is_file() and may_read(path)), None)
+        if not path:
+            yield name, None
+        elif path not in seen:
+            seen.add(path)
+            yield name, path
+            included = re.findall(r'^\s*#\s*include\s*["<]([^">\n]+)', _text(path), re.MULTILINE)
+            waiting += [(each, [path.parent, *includes, *folders]) for each in included]
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8-sig", "replace")
 
 
 def sources_of(entry: Json, runs: list[Run], folders: list[Path]) -> dict[str, str | None]:
-    """By name, shaders before their includes. None stands for a file that cannot be shown."""
+    """By name. None stands for a file that cannot be shown."""
     folders = [folder.resolve() for folder in folders]
-    owners = [entry, *entry["variants"], *entry.get("passes", [])]
-    owners += [each for variant in entry["variants"] for each in variant.get("passes", [])]
-    includes = [folder / name for owner in owners for name in owner.get("include_dirs", []) for folder in folders]
-    includes += [folder / "include" for folder in folders]
-    names = [owner["shader"] for owner in owners if "shader" in owner]
-    cases = (case for run in runs for case in run.cases_of(entry["id"]))
-    names += [each["shader"] for case in cases for each in case.raw.get("dispatches", []) if "shader" in each]
-    waiting = [(name, folders) for name in dict.fromkeys(names)]
+
+    def may_show(path: Path) -> bool:
+        """A run may come from anyone, and a report is passed on: so a name can reach only shaders in the folders."""
+        return any(map(path.is_relative_to, folders)) and path.suffix in SUFFIXES and path.stat().st_size <= MOST_BYTES
+
+    dispatches = [case.raw["dispatches"] for run in runs for case in run.cases_of(entry["id"])]
     sources: dict[str, str | None] = {}
-    while waiting:
-        name, places = waiting.pop(0)
-        found = _find(name, places, folders)
-        if not found or found[1].stat().st_size > MOST_BYTES:
+    for name, path in _shaders(entry, list(_under("shader", dispatches)), folders, may_show):
+        if path:
+            sources[path.relative_to(next(filter(path.is_relative_to, folders))).as_posix()] = _text(path)
+        else:
             sources.setdefault(Path(name).name, None)
-        elif found[0] not in sources:
-            text = sources[found[0]] = found[1].read_text("utf-8-sig", "replace")
-            nearby = [found[1].parent, *includes, *folders]
-            waiting += [(each, nearby) for each in re.findall(r'^\s*#\s*include\s*["<]([^">\n]+)', text, re.MULTILINE)]
     return sources
+
+
+def files_of(entry: Json, folders: list[Path]) -> Iterator[tuple[str, Path]]:
+    """Its data, references, shaders and includes, wherever they lie, each with what it is."""
+
+    def may_scan(path: Path) -> bool:
+        return os.access(path, os.R_OK) and path.stat().st_size <= MOST_SCANNED_BYTES
+
+    for name in _under("file", entry):
+        yield from ((f"a data file of {entry['id']}", folder / name) for folder in folders)
+    for _, path in _shaders(entry, [], folders, may_scan):
+        if path:
+            yield f"a shader of {entry['id']}", path
