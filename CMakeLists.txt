@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 include(cmake/vcpkg.cmake)
-# C++ is enabled only to link glslang.
+# C++ is only for src/shader/libraries.cpp.
 project(gpu_memory_layout VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GML_TESTS "Build the tests (needs cmocka)" OFF)
@@ -12,12 +12,13 @@ option(GML_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/dependencies.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(cli/main|base/os_[a-z]+)\\.c$")
 include(cmake/generated.cmake)
 

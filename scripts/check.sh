@@ -15,7 +15,7 @@ for preset in release tests sanitize; do
 done
 
 echo "Linting"
-find src tests bench \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) -print0 |
+find src tests bench \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) -print0 |
     xargs -0 clang-format --dry-run --Werror
 find src tests -name '*.c' ! -name '*_windows.c' -print0 |
     xargs -0 -n 4 -P "$cores" clang-tidy -p build/tests --quiet 2> >(grep -v 'warnings\? generated' >&2)

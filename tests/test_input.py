@@ -153,7 +153,7 @@ def test_a_shader_in_another_encoding_runs_or_leaves_a_readable_run(folder):
     (folder / "scale.comp").write_text(SHADER + "// données\n", "cp1252")
     assert_clean_result(folder)
     (folder / "scale.comp").write_text(SHADER + '#include "données"\n', "cp1252")
-    assert "scale.comp:7: '#error' : cannot find the include" in reason(folder)
+    assert "scale.comp:7: '#include' : cannot find the include" in reason(folder)
     (folder / "scale.comp").write_text(SHADER, "utf-16")
     assert "save it as UTF-8" in reason(folder)
 

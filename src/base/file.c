@@ -28,14 +28,18 @@ void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error
     return content;
 }
 
-char *gml_read_text(gml_arena *arena, const char *path, gml_error *error) {
-    size_t bytes = 0;
-    char *text = gml_read_file(arena, path, &bytes, error);
-    if (text && strlen(text) < bytes) {
+char *gml_file_text(char *text, size_t bytes, gml_error *error) {
+    if (strlen(text) < bytes) {
         gml_error_set(error, false, "it holds zero bytes, as UTF-16 does; save it as UTF-8");
         return NULL;
     }
-    return text && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+char *gml_read_text(gml_arena *arena, const char *path, gml_error *error) {
+    size_t bytes = 0;
+    char *content = gml_read_file(arena, path, &bytes, error);
+    return content ? gml_file_text(content, bytes, error) : NULL;
 }
 
 bool gml_make_folders(const char *path) {

@@ -8,6 +8,8 @@
 void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error *error);
 /* A UTF-8 file without its byte-order mark, or NULL. The error gives the cause and leaves the name to the caller. */
 char *gml_read_text(gml_arena *arena, const char *path, gml_error *error);
+/* The same, from what gml_read_file gave. */
+char *gml_file_text(char *text, size_t bytes, gml_error *error);
 
 /* Replaces a file so that a reader sees the old text or the new, never a part. A pipe or a device is written to. */
 bool gml_write_text(const char *path, const char *text, gml_error *error);

@@ -1,81 +1,113 @@
-/* The values of constants and the sizes of types. Each is defined before its use, so one pass finds them all. */
+/* The values of integer constants. SPIRV-Tools works out those that are computed from specialisation constants. It is
+   given a module of the constants alone, which is quick, and leaves the words that the driver gets as they are. */
+#include "shader/libraries.h"
 #include "shader/module.h"
 
-#define COMPONENTS 4
+#include <string.h>
 
-struct gml_folded {
-    uint32_t value[COMPONENTS]; /* a scalar's is in each */
-    double packed_bytes;
-};
+#define HEADER_WORDS 5
+
+typedef struct folding {
+    gml_module *module;
+    uint32_t *words;
+    size_t count;
+    bool *is_copied; /* by id */
+} folding;
 
 uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component) {
-    return id < module->shader->words[3] && component < COMPONENTS ? module->folded[id].value[component] : 0;
+    const uint32_t *word = id < module->shader->words[3] ? module->definitions[id] : NULL;
+    if (word && (gml_opcode(word) == SpvOpConstantComposite || gml_opcode(word) == SpvOpSpecConstantComposite))
+        return 3 + component < gml_word_count(word) ? module->values[word[3 + component]] : GML_UNKNOWN_SIZE;
+    return word ? module->values[id] : GML_UNKNOWN_SIZE;
 }
 
-double gml_module_packed_bytes(const gml_module *module, uint32_t type) { return module->folded[type].packed_bytes; }
-
-static uint32_t operand(const gml_module *module, const uint32_t *word, uint32_t index, uint32_t component) {
-    return index < gml_word_count(word) ? gml_module_constant(module, word[index], component) : 0;
+static void note_value(uint32_t *values, const uint32_t *word) {
+    SpvOp opcode = gml_opcode(word);
+    if (opcode == SpvOpConstant || opcode == SpvOpSpecConstant)
+        values[word[2]] = gml_word_count(word) > 4 && word[4] ? GML_UNKNOWN_SIZE : word[3];
+    else if (opcode == SpvOpConstantNull)
+        values[word[2]] = 0;
 }
 
-/* The operations with which shaders size their arrays. Any other gives 0, which only understates shared memory. */
-static uint32_t operate(const gml_module *module, const uint32_t *word, uint32_t component) {
-    uint32_t a = operand(module, word, 4, component);
-    uint32_t b = operand(module, word, 5, component);
-    switch (word[3]) {
-    case SpvOpCompositeExtract: return gml_word_count(word) == 6 ? operand(module, word, 4, word[5]) : 0;
-    case SpvOpIAdd: return a + b;
-    case SpvOpISub: return a - b;
-    case SpvOpIMul: return a * b;
-    case SpvOpUDiv:
-    case SpvOpSDiv: return b ? a / b : 0;
-    case SpvOpUMod: return b ? a % b : 0;
-    case SpvOpShiftLeftLogical: return a << (b & 31);
-    case SpvOpShiftRightLogical: return a >> (b & 31);
-    case SpvOpULessThan: return a < b;
-    case SpvOpUGreaterThan: return a > b;
-    case SpvOpSelect: return a ? b : operand(module, word, 6, component);
-    default: return 0;
+static uint32_t *unknown_values(gml_arena *arena, uint32_t id_bound) {
+    return memset(gml_arena_allocate(arena, id_bound, sizeof(uint32_t)), 0xff, id_bound * sizeof(uint32_t));
+}
+
+static void append(folding *job, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        *GML_APPEND(&job->module->scratch, job->words, job->count) = words[i];
+}
+
+/* Copies an instruction if the ids in its words from `first` to before `end` are there. */
+static void copy(folding *job, const uint32_t *word, uint32_t id, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < GML_MIN(end, gml_word_count(word)); i++)
+        if (word[i] >= job->module->shader->words[3] || !job->is_copied[word[i]])
+            return;
+    job->is_copied[id] = true;
+    append(job, word, gml_word_count(word));
+}
+
+/* Where the ids among an operation's operands end, and its literals begin. */
+static uint32_t end_of_ids(const uint32_t *operation) {
+    if (operation[3] == SpvOpCompositeExtract)
+        return 5;
+    return operation[3] == SpvOpCompositeInsert || operation[3] == SpvOpVectorShuffle ? 6 : UINT32_MAX;
+}
+
+static void copy_if_needed(folding *job, const uint32_t *word) {
+    SpvOp opcode = gml_opcode(word);
+    if (opcode == SpvOpTypeBool || opcode == SpvOpTypeInt)
+        copy(job, word, word[1], 0, 0);
+    else if (opcode == SpvOpTypeVector)
+        copy(job, word, word[1], 2, 3);
+    else if (opcode == SpvOpTypeArray || opcode == SpvOpTypeStruct)
+        copy(job, word, word[1], 2, UINT32_MAX);
+    else if (opcode < SpvOpConstantTrue || opcode > SpvOpSpecConstantOp || !job->is_copied[word[1]])
+        return;
+    else if (opcode == SpvOpSpecConstantOp)
+        copy(job, word, word[2], 4, end_of_ids(word));
+    else
+        copy(job, word, word[2], 3,
+             opcode == SpvOpConstantComposite || opcode == SpvOpSpecConstantComposite ? UINT32_MAX : 0);
+}
+
+/* A folded value gets a new id. So each is made the length of an array, whose id is the module's bound plus its old. */
+static void read_folded(void *context, const void *data, size_t bytes) {
+    const folding *job = context;
+    const uint32_t *words = data;
+    uint32_t *values = unknown_values(&job->module->scratch, words[3]);
+    uint32_t id_bound = job->module->shader->words[3];
+    for (const uint32_t *word = words + HEADER_WORDS; word < words + bytes / 4; word += gml_word_count(word)) {
+        note_value(values, word);
+        if (gml_opcode(word) == SpvOpTypeArray && word[1] >= id_bound)
+            job->module->values[word[1] - id_bound] = values[word[3]];
     }
 }
 
-static uint32_t value_of(const gml_module *module, const uint32_t *word, uint32_t component) {
-    switch (gml_opcode(word)) {
-    case SpvOpConstant:
-    case SpvOpSpecConstant: return word[3];
-    case SpvOpConstantTrue:
-    case SpvOpSpecConstantTrue: return 1;
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite: return operand(module, word, 3 + component, 0);
-    case SpvOpSpecConstantOp: return operate(module, word, component);
-    default: return 0;
-    }
-}
-
-static double bytes_of(const gml_module *module, const uint32_t *word) {
-    double sum = 0;
-    switch (gml_opcode(word)) {
-    case SpvOpTypeVector:
-    case SpvOpTypeMatrix: return gml_module_packed_bytes(module, word[2]) * word[3];
-    case SpvOpTypeArray: return gml_module_packed_bytes(module, word[2]) * gml_module_constant(module, word[3], 0);
-    case SpvOpTypeStruct:
-        for (uint32_t member = 2; member < gml_word_count(word); member++)
-            sum += gml_module_packed_bytes(module, word[member]);
-        return sum;
-    default: return (double)gml_type_bytes(gml_module_scalar_type(module, word[1]));
-    }
+static bool is_integer_operation(const gml_module *module, const uint32_t *word) {
+    return gml_opcode(word) == SpvOpSpecConstantOp && gml_opcode(module->definitions[word[1]]) == SpvOpTypeInt;
 }
 
 void gml_module_fold(gml_module *module) {
-    uint32_t id_bound = module->shader->words[3];
-    module->folded = gml_arena_allocate(&module->scratch, id_bound, sizeof *module->folded);
+    const uint32_t *header = module->shader->words;
+    uint32_t id_bound = header[3];
+    module->values = unknown_values(&module->scratch, id_bound);
+    bool has_operations = false;
+    for (size_t i = 0; i < module->first_function; i++) {
+        note_value(module->values, module->instructions[i]);
+        has_operations |= is_integer_operation(module, module->instructions[i]);
+    }
+    if (!has_operations)
+        return;
+    folding job = {module, .is_copied = gml_arena_allocate(&module->scratch, id_bound, sizeof(bool))};
+    append(&job, (const uint32_t[]){header[0], header[1], 0, 2 * id_bound, 0}, HEADER_WORDS);
     for (size_t i = 0; i < module->first_function; i++) {
         const uint32_t *word = module->instructions[i];
-        /* A type's id is its first operand; a constant's follows its type. */
-        if (gml_word_count(word) > 1 && word[1] < id_bound && module->definitions[word[1]] == word)
-            module->folded[word[1]].packed_bytes = bytes_of(module, word);
-        else if (gml_word_count(word) > 2 && word[2] < id_bound && module->definitions[word[2]] == word)
-            for (uint32_t component = 0; component < COMPONENTS; component++)
-                module->folded[word[2]].value[component] = value_of(module, word, component);
+        copy_if_needed(&job, word);
+        if (is_integer_operation(module, word) && job.is_copied[word[2]])
+            append(&job,
+                   (const uint32_t[]){4U << SpvWordCountShift | SpvOpTypeArray, id_bound + word[2], word[1], word[2]},
+                   4);
     }
+    gml_spirv_fold(job.words, job.count, read_folded, &job);
 }

@@ -5,10 +5,8 @@
 
 #include <spirv/unified1/spirv.h>
 
-/* With its includes and macros. */
-const char *gml_shader_source(gml_arena *arena, const gml_shader_desc *desc, gml_error *error);
-/* Reads and validates a .spv file. */
-bool gml_spirv_load(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error);
+/* Validates a binary from elsewhere, and makes a copy of it the shader's words. */
+bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, size_t bytes, gml_error *error);
 
 /* A module's instructions, which point into the shader's words. Word 0 of one holds its opcode and length. */
 typedef struct gml_module {
@@ -18,8 +16,8 @@ typedef struct gml_module {
     size_t count, first_function;
     uint32_t **definitions; /* by id */
     uint32_t entry;
-    struct gml_folded *folded; /* by id, after gml_module_fold */
-    bool *used;                /* by id: whether the entry point reaches it */
+    uint32_t *values; /* by id, after gml_module_fold */
+    bool *used;       /* by id: whether the entry point reaches it */
 } gml_module;
 
 static inline SpvOp gml_opcode(const uint32_t *instruction) { return (SpvOp)(instruction[0] & SpvOpCodeMask); }
@@ -32,18 +30,19 @@ bool gml_module_parse(gml_module *module, gml_shader *shader, const char *entry,
 /* A decoration's operands, or NULL; of a struct's member, or of GML_WHOLE_ID. */
 uint32_t *gml_module_decoration(const gml_module *module, uint32_t id, uint32_t member, SpvDecoration decoration);
 const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t member); /* "" if stripped */
-/* Works out what the next two give, once the constants are specialised. */
+/* Works out what the next one gives, once the constants are specialised. */
 void gml_module_fold(gml_module *module);
-/* The value of an integer constant, or of one of a vector's. */
+#define GML_UNKNOWN_SIZE UINT32_MAX
+/* The value of an integer constant, or of one of a vector's; GML_UNKNOWN_SIZE if it cannot be worked out. */
 uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component);
-double gml_module_packed_bytes(const gml_module *module, uint32_t type);
 /* Of a scalar type; a bool is 32 bits and a pointer 64. */
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
 
-/* Lists the specialisation constants, sets those given, folds, and finds the workgroup's size. A module always states
-   one: `declares_workgroup` says whether its source did. */
+/* Lists the specialisation constants, sets those given, folds, and finds the workgroup's size. That is the default if
+   it is 1 x 1 x 1 and the host gave none of it. */
 bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_foreign_shader *foreign,
-                           bool declares_workgroup, gml_error *error);
+                           bool *size_is_default, gml_error *error);
+bool gml_reflect_shared_memory(gml_module *module, gml_error *error);
 bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
 void gml_reflect_slicing(const gml_module *module);
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
@@ -51,5 +50,5 @@ bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type
 bool gml_reflect_binding(gml_arena *arena, const gml_module *module, uint32_t variable, const uint32_t *type,
                          uint32_t storage, bool is_foreign, gml_error *error);
 /* Specialises the words too, and renumbers a foreign shader's bindings. */
-bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign,
-                        bool declares_workgroup, gml_error *error);
+bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign, bool *size_is_default,
+                        gml_error *error);

@@ -13,22 +13,17 @@ static bool add_variable(reflection *job, const uint32_t *variable) {
     const uint32_t *type = module->definitions[module->definitions[variable[1]][3]];
     if (variable[3] == SpvStorageClassPushConstant)
         return !job->foreign || gml_reflect_block(job->arena, module, type[1], &shader->push, job->error);
-    if (variable[3] != SpvStorageClassWorkgroup)
-        return gml_reflect_binding(job->arena, module, variable[2], type, variable[3], job->foreign, job->error);
-    double packed = gml_module_packed_bytes(module, type[1]);
-    uint64_t bytes = (uint64_t)GML_MIN(packed, 1e15);
-    bool overlaps_the_others = gml_module_decoration(module, type[1], GML_WHOLE_ID, SpvDecorationBlock);
-    shader->shared_bytes = overlaps_the_others ? GML_MAX(shader->shared_bytes, bytes) : shader->shared_bytes + bytes;
-    return true;
+    return gml_reflect_binding(job->arena, module, variable[2], type, variable[3], job->foreign, job->error);
 }
 
-bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign,
-                        bool declares_workgroup, gml_error *error) {
+bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign, bool *size_is_default,
+                        gml_error *error) {
     reflection job = {arena, .foreign = foreign, .error = error};
     shader->hash = gml_hash(GML_HASH_START, shader->words, 4 * shader->word_count);
     bool ok = gml_module_parse(&job.module, shader, foreign ? foreign->entry : NULL, error) &&
               gml_reflect_capabilities(&job.module, error);
-    ok = ok && gml_module_specialise(arena, &job.module, foreign, declares_workgroup, error);
+    ok = ok && gml_module_specialise(arena, &job.module, foreign, size_is_default, error) &&
+         gml_reflect_shared_memory(&job.module, error);
     for (size_t i = 0; ok && i < job.module.first_function; i++) {
         const uint32_t *word = job.module.instructions[i];
         ok = gml_opcode(word) != SpvOpVariable || !job.module.used[word[2]] || add_variable(&job, word);

@@ -1,4 +1,5 @@
-/* GLSL or a file to SPIR-V, and what a module needs. */
+/* From a shader's file to SPIR-V, and what that module needs. Call gml_shader_compiler_start, describe the file in a
+   gml_shader_desc and give that to gml_shader_compile. The file's extension chooses the language. */
 #pragma once
 
 #include "case/case.h"
@@ -47,6 +48,12 @@ typedef struct gml_shader_constant {
     const char *name; /* "" if it has none */
 } gml_shader_constant;
 
+typedef struct gml_shader_file {
+    const char *path; /* the real one */
+    const char *name; /* as the user wrote it. Messages and line information use it, and no two files share one */
+    uint64_t hash;    /* of its content; 0 if it could not be read */
+} gml_shader_file;
+
 /* It lists only what its entry point uses. */
 struct gml_shader {
     uint32_t *words;
@@ -64,6 +71,14 @@ struct gml_shader {
     bool uses_subgroups;
     bool reads_grid_size; /* so it must be dispatched whole */
     bool groups_may_wait; /* for each other: it has atomics or coherent memory */
+
+    /* These are set even where compiling fails. They follow includes into inactive branches too. */
+    gml_shader_file *files; /* its own, its preamble, and their includes */
+    size_t file_count;
+    const char **absent; /* paths at which an include was looked for in vain */
+    size_t absent_count;
+    const char **identifiers; /* in those files, outside comments and strings; sorted. A .spv has none */
+    size_t identifier_count;
 };
 
 typedef struct gml_shader_desc {
@@ -72,6 +87,7 @@ typedef struct gml_shader_desc {
     const char *macros, *device_macros;                 /* #define lines */
     const gml_foreign_shader *foreign;
     const char *preamble; /* where foreign->preamble is */
+    bool line_info;       /* adds OpLine, whose files have the names of the shader's `files` */
 } gml_shader_desc;
 
 /* For a cache of shaders: continues a hash with all that the description says, and copies it whole. */
@@ -88,3 +104,6 @@ bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shade
 
 /* The constant that a value is meant for, by its name or else its id; NULL if the shader has none such. */
 const gml_shader_constant *gml_shader_find_constant(const gml_shader *shader, const gml_constant *constant);
+bool gml_shader_mentions(const gml_shader *shader, const char *identifier);
+/* Whether compiling again would read something else: a file's content differs, or a missing include has appeared. */
+bool gml_shader_is_stale(const gml_shader *shader);

@@ -125,24 +125,25 @@ static bool set_workgroup(specialising *job, const side sides[3], const uint32_t
     return true;
 }
 
-static bool read_workgroup(const specialising *job, const side sides[3], const uint32_t wanted[3], bool is_declared) {
+static bool read_workgroup(const specialising *job, const side sides[3], const uint32_t wanted[3], bool *is_default) {
+    *is_default = true;
     uint32_t *size = job->module->shader->workgroup;
     for (uint32_t axis = 0; axis < 3; axis++) {
         const side stated = sides[axis];
         size[axis] = stated.literal ? *stated.literal : gml_module_constant(job->module, stated.id, stated.component);
-        is_declared |= size[axis] != 1 || wanted[axis] || job->is_given[stated.id];
+        if (size[axis] > INT32_MAX)
+            return GML_FAIL(job->error, "its workgroup's size is negative, or cannot be worked out");
+        *is_default &= size[axis] == 1 && !wanted[axis] && !job->is_given[stated.id];
     }
     for (uint32_t axis = 0; axis < 3; axis++)
         if (wanted[axis] && wanted[axis] != size[axis])
             return GML_FAIL(job->error, "its workgroup is set to %u x %u x %u, which 'workgroup' cannot change",
                             size[0], size[1], size[2]);
-    if (!is_declared)
-        return GML_FAIL(job->error, "it declares no workgroup size; give one with the key 'workgroup'");
     return (size[0] && size[1] && size[2]) || GML_FAIL(job->error, "its workgroup is empty");
 }
 
 bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_foreign_shader *foreign,
-                           bool declares_workgroup, gml_error *error) {
+                           bool *size_is_default, gml_error *error) {
     const gml_foreign_shader given = foreign ? *foreign : (gml_foreign_shader){0};
     specialising job = {module, gml_arena_allocate(&module->scratch, module->shader->words[3], sizeof(bool)), error};
     list_constants(arena, module);
@@ -153,5 +154,5 @@ bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_forei
     if (!set_workgroup(&job, sides, given.workgroup))
         return false;
     gml_module_fold(module);
-    return read_workgroup(&job, sides, given.workgroup, declares_workgroup || !foreign);
+    return read_workgroup(&job, sides, given.workgroup, size_is_default);
 }

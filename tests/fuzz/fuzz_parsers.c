@@ -8,7 +8,7 @@
 #include "cli/options.h"
 #include "manifest/custom/custom.h"
 #include "manifest/expression.h"
-#include "shader/module.h"
+#include "shader/sources.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,7 +101,10 @@ static bool options(input *in) {
 static bool includes(input *in) {
     const gml_shader_desc desc = {"", as_file(in, ".comp"),    {GML_SOURCE_DIR "/shaders/include"}, "",
                                   "", &(gml_foreign_shader){0}};
-    return gml_shader_source(&in->arena, &desc, &in->error) != NULL;
+    gml_sources sources = {&in->arena, .desc = &desc, .shader = &(gml_shader){0}};
+    bool ok = gml_sources_read(&sources, &in->error);
+    gml_arena_free(&sources.scratch);
+    return ok;
 }
 
 static bool npy(input *in) {

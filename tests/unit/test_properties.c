@@ -153,40 +153,49 @@ TEST(a_slip_in_json_is_placed_exactly) {
 
 /* Each of its plain lines says where it stands. Gives how many there are, with those of its includes. */
 static unsigned write_source(unsigned number, const unsigned *lines_of_earlier, bool is_main) {
-    const char *text = FORMAT("%s%s", below(2) ? "\xEF\xBB\xBF" : "", is_main ? "#version 450\n" : "");
+    const char *text =
+        FORMAT("%s%s", below(2) ? "\xEF\xBB\xBF" : "", is_main ? "#version 450\nshared uint s; void main() {\n" : "");
     unsigned lines = 0;
-    for (unsigned line = 1 + is_main, end = 2 + below(8); line < end; line++) {
+    for (unsigned line = 1 + 2 * is_main, end = 3 + below(8); line < end; line++) {
         uint32_t kind = number ? below(4) : 2 + below(2);
         uint32_t other = number ? below(number) : 0;
         const char *const kinds[] = {FORMAT("#include \"property-%u\"", other),
                                      FORMAT(" # include <property-%u>", other), "// #include \"nothing\" /*",
-                                     FORMAT("at %u \"property-%u\"", line, number)};
+                                     FORMAT("s = %uu;", 10 * line + number)};
         lines += kind < 2 ? lines_of_earlier[other] : kind == 3;
         text = FORMAT("%s%s%s", text, kinds[kind], line + 1 < end || below(2) ? ONE_OF(line_ends) : "");
     }
-    write_text(FORMAT("%u", number), text);
+    write_text(FORMAT("%u", number), FORMAT("%s%s", text, is_main ? "\n}" : ""));
     return lines;
 }
 
 TEST(every_included_line_is_there_under_its_file_and_number) {
+    gml_shader_compiler_start();
     for (int i = 0; i < 40; i++) {
         unsigned lines[4];
         for (unsigned file = 0; file < 4; file++)
             lines[file] = write_source(file, lines, file == 3);
-        char *source = (char *)gml_shader_source(&arena, &(gml_shader_desc){".", "property-3", {0}, "", ""}, &error);
-        assert_non_null(source);
-        unsigned long number = 0;
-        char *name = "";
-        for (char *line = strtok(source, "\n"); line; line = strtok(NULL, "\n"), number++)
-            if (strncmp(line, "#line ", 6) == 0) {
-                number = strtoul(line + 6, &name, 10) - 1;
-            } else if (*line == 'a') {
-                assert_string_equal(line, FORMAT("at %lu%s", number, name));
+        gml_shader shader;
+        const gml_shader_desc desc = {".", "property-3", {0}, "", "", .line_info = true};
+        assert_true(gml_shader_compile(&arena, &desc, &shader, &error));
+        gml_module module;
+        assert_true(gml_module_parse(&module, &shader, NULL, &error));
+        const char *place = "";
+        for (size_t k = module.first_function; k < module.count; k++) {
+            const uint32_t *word = module.instructions[k];
+            if (gml_opcode(word) == SpvOpLine) {
+                place = FORMAT("%s:%u", (const char *)&module.definitions[word[1]][2], word[2]);
+            } else if (gml_opcode(word) == SpvOpStore) {
+                uint32_t value = module.definitions[word[2]][3];
+                assert_string_equal(place, FORMAT("property-%u:%u", value % 10, value / 10));
                 lines[3]--;
             }
+        }
+        gml_arena_free(&module.scratch);
         assert_int_equal(lines[3], 0);
         gml_arena_free(&arena);
     }
+    gml_shader_compiler_stop();
 }
 
 /* Some of 0 to 5, as a JSON list that may repeat them, and as bits. */

@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "shader/module.h"
 
 #define GML_OWN_NAME gml_spirv_file_id_bound
@@ -28,13 +27,9 @@ static bool validate(const gml_shader *shader, gml_error *error) {
     return ok;
 }
 
-bool gml_spirv_load(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error) {
-    size_t bytes = 0;
-    *shader =
-        (gml_shader){.words = gml_read_file(arena, gml_path_join(arena, desc->folder, desc->name), &bytes, error)};
+bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, size_t bytes, gml_error *error) {
+    shader->words = gml_arena_copy(arena, binary, bytes);
     shader->word_count = bytes / 4;
-    if (!shader->words)
-        return false;
     if (bytes % 4 || shader->word_count < 5 || shader->words[0] != SpvMagicNumber)
         return GML_FAIL(error, "it is not a SPIR-V binary");
     return validate(shader, error);
