@@ -31,9 +31,9 @@ if(MSVC)
     target_compile_definitions(gml PUBLIC _CRT_SECURE_NO_WARNINGS)
 else()
     # Zero means the default in descriptors, and labels are cut short on purpose. A fused multiply-add would make the
-    # references differ between processors.
+    # references differ between processors. glslang has no type information for the sanitizers to use.
     target_compile_options(gml PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wno-missing-field-initializers
-        -ffp-contract=off $<$<BOOL:${GML_WARNINGS_AS_ERRORS}>:-Werror>)
+        -ffp-contract=off $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti> $<$<BOOL:${GML_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 if(GML_SANITIZE)
     target_compile_options(gml PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -265,6 +265,7 @@ def test_json_past_the_limit_of_nesting(folder):
 )
 def test_includes_past_a_limit(folder, files, times, message):
     (folder / "scale.comp").write_text(SHADER + '#include "0.glsl"\n')
+    (folder / f"{files}.glsl").touch()
     for index in range(files):
         (folder / f"{index}.glsl").write_text(f'#include "{index + 1}.glsl"\n' * times)
     assert message in reason(folder)

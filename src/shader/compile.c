@@ -4,8 +4,6 @@
 #include "shader/module.h"
 #include "shader/sources.h"
 
-#include <glslang/build_info.h>
-
 void gml_shader_compiler_start(void) { gml_glslang_start(); }
 
 void gml_shader_compiler_stop(void) { gml_glslang_stop(); }

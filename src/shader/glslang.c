@@ -63,7 +63,9 @@ static bool first_error(const char *name, const char *log, gml_error *error) {
     const char *lacking = strstr(line, "extension not supported");
     if (!lacking || lacking > line + length)
         return GML_FAIL(error, "%s does not compile: %.*s", gml_path_name(name), length, line);
-    return GML_FAIL(error, "%s does not compile: %.*s; glslang %s lacks it: " GML_NEWER_TOOLS_ADVICE,
+    return GML_FAIL(error,
+                    "%s does not compile: %.*s; glslang %s lacks it, so compile the shader yourself and give the "
+                    ".spv" GML_OLD_TOOLS_ADVICE,
                     gml_path_name(name), length, line, gml_shader_compiler_version().text);
 }
 

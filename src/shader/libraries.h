@@ -3,9 +3,16 @@
    optimiser there. */
 #pragma once
 
+#include <glslang/build_info.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#if GLSLANG_VERSION_MAJOR < 16
+#define GML_OLD_TOOLS_ADVICE ". This build's compilers are old: scripts/setup.sh gets current ones for the next build"
+#else
+#define GML_OLD_TOOLS_ADVICE ""
+#endif
 
 #ifdef __cplusplus
 extern "C" {

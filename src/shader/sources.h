@@ -38,7 +38,6 @@ typedef struct gml_sources {
 } gml_sources;
 
 #define GML_MAX_INCLUDES 10000
-#define GML_NEWER_TOOLS_ADVICE "run scripts/setup.sh and build again, for current compilers"
 
 /* Reads the shader, its preamble and all that they may include, and lists files and identifiers in the shader. */
 bool gml_sources_read(gml_sources *sources, gml_error *error);

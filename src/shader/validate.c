@@ -1,3 +1,5 @@
+/* Checks SPIR-V that was not compiled here, since a driver may crash on a broken module. */
+#include "shader/libraries.h"
 #include "shader/module.h"
 
 #define GML_OWN_NAME gml_spirv_file_id_bound
@@ -11,16 +13,39 @@ static spv_target_env environment_for(uint32_t version) {
     return version <= 0x10500 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
 }
 
+/* The language is only a remark, and tools from before Slang would refuse its number. */
+static void forget_source_language(gml_shader *shader) {
+    uint32_t *end = shader->words + shader->word_count;
+    for (uint32_t *word = shader->words + 5; word + 1 < end && gml_word_count(word);
+         word += GML_MIN(gml_word_count(word), (size_t)(end - word)))
+        if (gml_opcode(word) == SpvOpSource && word[1] > SpvSourceLanguageHLSL)
+            word[1] = SpvSourceLanguageUnknown;
+}
+
+/* SPIRV-Tools has one word for a number that is wrong and for one that was assigned after its release. */
+static bool explain_fault(const char *text, gml_error *error) {
+    static const char *const unknown[] = {"Invalid * operand: *", "Invalid opcode*", "Invalid extended instruction*"};
+    int length = (int)strcspn(text, "\n");
+    int skipped = (int)strlen("Invalid ");
+    for (size_t i = 0; i < GML_COUNT(unknown); i++)
+        if (gml_glob_matches(unknown[i], text))
+            return GML_FAIL(
+                error,
+                "SPIRV-Tools %s does not know its %.*s, so the module may be newer than that" GML_OLD_TOOLS_ADVICE,
+                spvSoftwareVersionString(), length - skipped, text + skipped);
+    return GML_FAIL(error, "the SPIR-V does not validate: %.*s" GML_OLD_TOOLS_ADVICE, length, text);
+}
+
 static bool validate(const gml_shader *shader, gml_error *error) {
     spv_context context = spvContextCreate(environment_for(shader->words[1]));
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
     spv_diagnostic fault = NULL;
     bool ok = spvValidateWithOptions(context, options, &(spv_const_binary_t){shader->words, shader->word_count},
                                      &fault) == SPV_SUCCESS;
-    const char *text = fault ? fault->error : "";
-    if (!ok)
-        gml_error_set(error, false, "the SPIR-V does not validate: %.*s", (int)strcspn(text, "\n"), text);
+    ok = ok || explain_fault(fault ? fault->error : "", error);
     spvDiagnosticDestroy(fault);
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
@@ -32,5 +57,9 @@ bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, 
     shader->word_count = bytes / 4;
     if (bytes % 4 || shader->word_count < 5 || shader->words[0] != SpvMagicNumber)
         return GML_FAIL(error, "it is not a SPIR-V binary");
+    if (shader->words[1] > SpvVersion)
+        return GML_FAIL(error, "it is SPIR-V %u.%u, which is newer than this program", shader->words[1] >> 16,
+                        shader->words[1] >> 8 & 0xff);
+    forget_source_language(shader);
     return validate(shader, error);
 }
