@@ -170,6 +170,11 @@ def own_shaders(run):
         ({"digests": OTHER_BITS, "repeatable": False}, {}, ["changed", "same"]),
         ({"digests": [], "outputs": []}, {}, ["changed", "same"]),
         ({"digests": OTHER_BITS, "check": "tolerance"}, {"digests": OTHER_BITS}, ["same", "same"]),
+        (
+            {"digests": OTHER_BITS, "check": "exact", "outputs": [{**FLOATS[0], "check": "none"}]},
+            {},
+            ["changed", "same"],
+        ),
         ({}, {"digests": OTHER_BITS}, ["same", "same"]),
         ({}, {"digests": OTHER_BITS, "problem": 1}, ["same", "changed"]),
         ({"digests": OTHER_BITS}, {"digests": OTHER_BITS}, ["changed", "changed"]),

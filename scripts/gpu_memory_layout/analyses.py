@@ -5,10 +5,10 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .manifest import baseline_of
-from .plot import Panel, Plot, Point, Series, axis_words, baselines_of
+from .plot import Panel, Plot, Point, Series, axis_words, keep_only
 from .quantities import figure, quantity
 from .runs import Case
+from .unresolved import baseline_of
 
 PLATEAU_SHARE = 0.9
 STEP_SPREAD = 1.15
@@ -21,7 +21,7 @@ class Spot:
     panel: Panel
     series: Series
     point: Point
-    baselines: list[Case]
+    baseline: Case | None
 
     @property
     def speedup(self) -> float:
@@ -34,7 +34,7 @@ def _lines(plot: Plot) -> Iterator[tuple[Panel, Series]]:
 
 def _spots(plot: Plot) -> list[Spot]:
     return [
-        Spot(panel, series, point, baselines_of(plot.entry, series.run, point.case))
+        Spot(panel, series, point, series.run.baseline_of(point.case))
         for panel, series in _lines(plot)
         for point in series.points
     ]
@@ -72,10 +72,20 @@ def _shows_speedup(plot: Plot, spot: Spot, plotted: dict[int, float]) -> bool:
         return False
     if plot.y.name in ("speedup", "slowdown"):
         return True
-    if not spot.baselines or id(spot.baselines[0]) not in plotted:
+    if not spot.baseline or id(spot.baseline) not in plotted:
         return False
-    ratio = spot.point.y.value / plotted[id(spot.baselines[0])]
+    ratio = spot.point.y.value / plotted[id(spot.baseline)]
     return math.isclose(ratio if plot.y.higher_is_better else 1 / ratio, spot.speedup, rel_tol=0.01)
+
+
+def _baseline_was_chosen(spot: Spot) -> bool:
+    """Whether the baseline was measured at several values of an axis that the spot lacks."""
+    base = spot.baseline
+    if not base:
+        return False
+    own = base.params.keys() - spot.point.case.params.keys()
+    alike = keep_only(spot.series.run.cases_of(base.experiment), {"variant": base.variant})
+    return any(case.time and case.get(name) != base.get(name) for case in alike for name in own)
 
 
 def _against_baseline(plot: Plot, spot: Spot, is_one_of_several: bool) -> str:
@@ -92,7 +102,7 @@ def _against_baseline(plot: Plot, spot: Spot, is_one_of_several: bool) -> str:
         if isinstance(value, str) and name != "cache":
             own = f"{plot.x_label if name == plot.x.name else quantity(name).label} = {value}"
         return f"{variant} is {ratio} at {own} {link} at {plot.baseline_words.split(' = ')[-1]}{rest}"
-    other = f"{'the fastest ' * (len(spot.baselines) > 1)}{plot.baseline_words}"
+    other = f"{'the fastest ' * _baseline_was_chosen(spot)}{plot.baseline_words}"
     return f"{variant} is {'up to ' * is_one_of_several}{ratio} {link} {other}{_bracketed(place)}"
 
 
@@ -136,7 +146,7 @@ def _extremes(plot: Plot, best_first: bool) -> str:
     describe, spots = (_comparison, compared) if compared else (_range, spots)
 
     def is_doubtful(spot: Spot) -> bool:
-        return spot.point.has_warning or any(case.has_warning for case in spot.baselines[: bool(compared)])
+        return spot.point.has_warning or bool(compared and spot.baseline and spot.baseline.has_warning)
 
     title, grounds = describe(plot, spots, best_first)
     if not any(map(is_doubtful, grounds or spots)):
@@ -251,8 +261,8 @@ def _verdict(plot: Plot, points: list[Point]) -> str:
 def crossover(plot: Plot) -> str:
     panels_by_verdict: dict[str, dict[str, list[str]]] = {}
     for panel, series in _lines(plot):
-        rivals = [point for point in series.points if not _is_yardstick(plot, point.case)]
-        if points := [point for point in rivals if point.case.speedup and not point.case.is_baseline]:
+        contenders = [point for point in series.points if not _is_yardstick(plot, point.case)]
+        if points := [point for point in contenders if point.case.speedup and not point.case.is_baseline]:
             titles = panels_by_verdict.setdefault(_name(series), {}).setdefault(_verdict(plot, points), [])
             titles += filter(None, [panel.title])
     alike: dict[str, list[str]] = {}

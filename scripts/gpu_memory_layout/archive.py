@@ -85,6 +85,7 @@ def _store_parts(run: Json, root: Path, label: str) -> list[Path]:
             "unfinished": [] if whole else [identifier],
             **({"label": label} if label else {}),
             "experiments": [entry],
+            "resolved": [each for each in run.get("resolved", []) if each["id"] == identifier],
             "cases": [case for case in run["cases"] if case["experiment"] == identifier],
         }
         paths.append(_store(root / file_name(identifier) / "runs" / slug(run["device"]["name"]), part, label))

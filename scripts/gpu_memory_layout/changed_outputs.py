@@ -21,6 +21,12 @@ def _digests(case: Case) -> dict[str, tuple[str, bool]]:
     return {output["name"]: (digest, bool(output["ordered_integers"])) for output, digest in pairs}
 
 
+def _check_of(case: Case, name: str) -> str:
+    """One output may have a reference where another has none. Older runs tell only the case's check."""
+    own = (output.get("check") for output in case.raw.get("outputs") or [] if output["name"] == name)
+    return str(next(own, None) or case.raw["check"])
+
+
 def _same_problem(one: Case, other: Case) -> bool:
     if "problem" in one.raw:
         return one.raw["problem"] is not None and one.raw["problem"] == other.raw.get("problem")
@@ -31,41 +37,42 @@ class OutputComparison:
     def __init__(self, old: Run, new: Run) -> None:
         self._new = new
         self._before = {case.identity: case for case in old.cases if case.time}
-        self.same_seed = old.raw["settings"]["seed"] == new.raw["settings"]["seed"]
+        self._same_seed = old.raw["settings"]["seed"] == new.raw["settings"]["seed"]
 
-    def _vouches(self, case: Case) -> bool:
-        """Whether to agree with this case is to be right, or to be as before."""
-        if not case.time or (case.raw["check"] == "none" and not case.is_baseline):
+    def _vouches(self, case: Case, output: str) -> bool:
+        """Whether to agree with this case's output is to be right, or to be as before."""
+        check, digest = _check_of(case, output), _digests(case).get(output)
+        if not case.time or not digest or (check == "none" and not case.is_baseline):
             return False
         old = self._before.get(case.identity)
-        unchanged = old is not None and bool(_digests(case)) and _digests(old) == _digests(case)
-        return unchanged or case.raw["check"] in BY_A_REFERENCE
+        return check in BY_A_REFERENCE or (old is not None and _digests(old).get(output) == digest)
 
-    def _checked_by(self, case: Case) -> str | None:
-        if case.raw["check"] in BY_A_REFERENCE:
+    def _checked_by(self, case: Case, output: str) -> str | None:
+        check = _check_of(case, output)
+        if check in BY_A_REFERENCE:
             return "a reference checked it"
-        others = self._new.cases_of(case.experiment) if case.raw["check"] == "baseline" else []
-        witness = next((other for other in others if _same_problem(case, other) and self._vouches(other)), None)
+        others = self._new.cases_of(case.experiment) if check == "baseline" else []
+        witness = next((other for other in others if _same_problem(case, other) and self._vouches(other, output)), None)
         return f"it agrees with {witness.variant}, which is unchanged or checked" if witness else None
 
-    def _judge(self, old: Case, new: Case, integers: bool) -> tuple[bool, str]:
+    def _judge(self, old: Case, new: Case, output: str, integers: bool) -> tuple[bool, str]:
         if old.raw.get("repeatable") is False:
             return False, "it was not repeatable"
-        checked = self._checked_by(new)
+        checked = self._checked_by(new, output)
         if not checked:
-            return True, "no reference checked it" + ("" if self.same_seed else ", and the seeds differ")
-        if integers and new.raw.get("repeatable"):
+            return True, "no reference checked it" + ("" if self._same_seed else ", and the seeds differ")
+        if integers and self._same_seed and new.raw.get("repeatable"):
             return True, "integers leave no room for rounding, so its layout or the answer itself changed"
         return False, checked
 
     def of(self, new: Case, name: str) -> list[ChangedOutput]:
         old = self._before.get(new.identity)
-        if not old or not new.time or (not self.same_seed and new.raw["check"] in BY_A_REFERENCE):
+        if not old or not new.time:
             return []
         after, changed = _digests(new), []
         for output, (digest, were_integers) in _digests(old).items():
             now, are_integers = after.get(output, (None, False))
-            if now != digest:
+            if now != digest and (self._same_seed or _check_of(new, output) not in BY_A_REFERENCE):
                 integers = were_integers and are_integers
-                changed.append(ChangedOutput(name, output, integers, *self._judge(old, new, integers)))
+                changed.append(ChangedOutput(name, output, integers, *self._judge(old, new, output, integers)))
         return changed

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from .analyses import finding
 from .files import PACKAGE, Json, distinct, file_name, slug
-from .manifest import baseline_of
 from .plot import Plot, build_plot
 from .runs import Run
+from .unresolved import baseline_of
 
 DEFAULT_CHART = {"name": "times", "kind": "bar", "y": "median_ns"}
-DRAWING_MODULES = ("analyses", "drawing", "figures", "manifest", "plot", "quantities", "runs")
+DRAWING_MODULES = ("analyses", "drawing", "figures", "plot", "quantities", "runs", "unresolved")
 PNG_END = b"IEND\xaeB`\x82"
 
 

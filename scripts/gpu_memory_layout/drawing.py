@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from .analyses import roof
-from .manifest import Value
 from .plot import Panel, Plot, Point, Series, predicted
 from .quantities import ceiling_of
+from .unresolved import Value
 
 # Okabe and Ito's colours and four of Paul Tol's, all safe for colour-blind readers.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933", "#44AA99"]

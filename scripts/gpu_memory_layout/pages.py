@@ -7,12 +7,12 @@ import jinja2
 from .charts import Chart
 from .digests import compares_bits, digest_table
 from .files import Json, file_name, shown_path
-from .manifest import baseline_of
 from .markdown import Verbatim, as_markdown_text, markdown_table
 from .plot import conditions
 from .quantities import figure, format_size
 from .runs import CPU_NOTE, Run
 from .tables import claim_table, readable_table
+from .unresolved import baseline_of
 
 
 def _axes_words(owner: Json) -> str:

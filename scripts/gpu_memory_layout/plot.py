@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .files import Json
-from .manifest import Value, axis_value, baseline_of
 from .quantities import Quantity, ceiling_of, format_size, format_value, quantity
 from .runs import Case, Estimate, Run
+from .unresolved import Value, axis_value, baseline_of
 
 MOST_SERIES = 10
 
@@ -180,20 +180,6 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     return Plot(chart, entry, [run for run, points in by_run if points], x, y, panels) if panels else None
 
 
-def baselines_of(entry: Json, run: Run, case: Case) -> list[Case]:
-    """The cases that could be this one's baseline, fastest first. Its speedup is against the first."""
-    baseline = baseline_of(entry)
-    swept = baseline if isinstance(baseline, dict) else {}
-    found = [
-        other
-        for other in run.cases_of(case.experiment)
-        if other.time
-        and ((other.variant == case.variant and other.is_baseline) if swept else other.variant == baseline)
-        and all(value == case.params.get(name, value) for name, value in other.params.items() if name not in swept)
-    ]
-    return sorted(found, key=lambda other: other.time.value / (other.items or 1) if other.time else 0)
-
-
 def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
     """A model's metric, in the terms of the chart's y."""
     value = case.metrics.get(metric)
@@ -201,7 +187,7 @@ def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
         ceiling = ceiling_of(case)
         return ceiling * case.bytes / value if ceiling else None
     if value and plot.y.name in ("speedup", "slowdown"):
-        base = next(iter(baselines_of(plot.entry, run, case)), None)
+        base = run.baseline_of(case)
         if not base or not base.metrics.get(metric):
             return None
         slowdown = (value / (case.items or 1)) / (base.metrics[metric] / (base.items or 1))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from .manifest import Value
 from .runs import CEILINGS, Case, Estimate
+from .unresolved import Value
 
 TIME_UNITS = ["ns", "µs", "ms", "s"]
 COUNT_PREFIXES = ["", "k", "M", "G", "T"]

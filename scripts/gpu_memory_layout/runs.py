@@ -3,18 +3,22 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .files import InputError, Json, read_json, warn
-from .manifest import Value, axis_value, read_manifest
+from .manifest import read_manifest
 from .schema import Reader, number_in
+from .unresolved import Value, axis_value, speedup_over
 
 FORMAT = "gpu-memory-layout-run"
 VERSION = 1
 CPU_NOTE = "This device is a CPU: the times are not a GPU's."
 CEILINGS = {"read": "read_gb_per_s", "write": "write_gb_per_s", "copy": "copy_gb_per_s", "fp32": "fp32_gflop_per_s"}
 AXES_OF_EVERY_CASE = ("size_bytes", "cache")
+
+Identity = tuple[str, str, frozenset[tuple[str, Value]]]  # experiment, variant and params
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Case:
         self.stages_ns = _numbers(raw.get("stages_ns", {}))
 
     @property
-    def identity(self) -> tuple[str, str, frozenset[tuple[str, Value]]]:
+    def identity(self) -> Identity:
         return self.experiment, self.variant, frozenset(self.params.items())
 
     @property
@@ -104,7 +108,9 @@ class Run:
         self.tool = f"{raw['tool']['version']} ({raw['tool']['commit']})"
         self.queue = str(raw["settings"]["queue"])
         self.ceilings = {name: float(raw["ceilings"][name]) for name in (*CEILINGS.values(), "last_cache_bytes")}
-        self.entries = read_manifest({"experiments": raw["experiments"]}, path.parent, from_a_run=True).entries
+        resolved = {each["id"]: each for each in raw.get("resolved", [])}
+        entries = [{**entry, **resolved.get(entry["id"], {})} for entry in raw["experiments"]]
+        self.entries = read_manifest({"experiments": entries}, path.parent, from_a_run=True).entries
         self.cases = [Case(case, self.ceilings) for case in raw["cases"]]
         self.caveats = [] if raw["complete"] else ["incomplete"]
         labels = {"quick": "quick", "validation": "validated", "narrowed": "narrowed"}
@@ -114,6 +120,18 @@ class Run:
 
     def cases_of(self, experiment: str) -> list[Case]:
         return [case for case in self.cases if case.experiment == experiment]
+
+    @cached_property
+    def _by_identity(self) -> dict[Identity, Case]:
+        return {case.identity: case for case in self.cases}
+
+    def baseline_of(self, case: Case) -> Case | None:
+        """The case that its speedup is over."""
+        if not case.speedup:
+            return None
+        if over := case.raw["speedup"].get("over"):
+            return self._by_identity.get((case.experiment, over["variant"], frozenset(over["params"].items())))
+        return speedup_over(self.entries[case.experiment], case, self.cases_of(case.experiment))
 
 
 def _check_cases(run: Run) -> None:

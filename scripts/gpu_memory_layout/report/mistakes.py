@@ -28,13 +28,13 @@ def _per_item(case: Case) -> Estimate:
 
 def _remedy(wrong: Case, instead: Json, cases: list[Case]) -> Case | None:
     """The fastest case that differs from the wrong one only as `instead` says."""
-    twins = [
+    remedies = [
         case
         for case in keep_only(cases, {"variant": wrong.variant, **instead})
         if case is not wrong
         and all(value == wrong.params.get(name, value) for name, value in case.params.items() if name not in instead)
     ]
-    return min(twins, key=lambda case: _per_item(case).value, default=None)
+    return min(remedies, key=lambda case: _per_item(case).value, default=None)
 
 
 def _pair_words(wrong: Case, right: Case) -> str:
