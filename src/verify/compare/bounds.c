@@ -5,7 +5,6 @@
    are told apart by a histogram of the reference's magnitudes: under a scale, sums that cancel thin out evenly (half as
    many below half the scale), while values that are small in their own right do not. */
 #include "base/os.h"
-#include "base/parallel.h"
 #include "verify/compare/fields.h"
 
 #include <float.h>
@@ -18,7 +17,7 @@
 #define NEAR_BINS (3 * BINS_AN_OCTAVE) /* within a factor of 8 */
 #define GAP_BINS (6 * BINS_AN_OCTAVE)  /* a factor of 64 with no value parts two groups */
 #define RARE_SHARE 32                  /* one value in so many may cancel by design, as a row that sums to 0 does */
-#define FEW_RECORDS 16                 /* below this, the components of a vector share a histogram */
+#define FEW_VECTORS 16                 /* below this, the components of a vector share a histogram */
 
 typedef struct float_traits {
     double relative, of_scale; /* the default tolerance */
@@ -110,31 +109,41 @@ static int highest_lender(const histogram *all, int first, double *total) {
     double weight = 0;
     double rank = 0;
     double limit = INFINITY;
-    int bin = first;
-    for (; bin + 1 < all->end && bin_start(bin + 1) <= limit; bin++) {
-        weight = add_weight(weight, all->counts[bin]);
-        if (weight >= *total / 2)
-            break;
-        if (!all->counts[bin])
+    int lender = first;
+    for (int bin = first; bin < all->end && bin_start(bin) <= limit && weight < *total / 2; bin++) {
+        double count = (double)all->counts[bin];
+        if (count == 0)
             continue;
-        rank += (double)all->counts[bin];
+        if (bin - lender > NEAR_BINS && count > rank + 1) /* a mask */
+            break;
+        lender = bin;
+        weight = add_weight(weight, all->counts[bin]);
+        rank += count;
         /* How far below the median the value of this rank lies among sums, in all but one output of a thousand. */
         double reach = *total / rank * exp2(10 / rank);
         if (rank <= rare)
             reach = GML_MAX(reach, deepest);
         limit = GML_MIN(limit, bin_start(bin + 1) * reach);
     }
-    return bin;
+    return lender;
 }
 
-/* The bin of the typical magnitude among the values from `first` on, or -1. One value alone is not typical. */
+static double count_between(const histogram *all, int first, int end) {
+    uint64_t count = 0;
+    for (int bin = first; bin < GML_MIN(end, all->end); bin++)
+        count += all->counts[bin];
+    return (double)count;
+}
+
+/* The bin of the typical magnitude among the values from `first` on, or -1. Many are near it, and fewer below. */
 static int typical_bin(const histogram *all, int first) {
     double total = 0;
     for (int bin = highest_lender(all, first, &total); bin >= first; bin--) {
-        double neighbours = 0;
-        for (int near = GML_MAX(first, bin - NEAR_BINS); all->counts[bin] && near <= bin + NEAR_BINS; near++)
-            neighbours += near < all->end ? (double)all->counts[near] : 0;
-        if (neighbours >= GML_MAX(2, total / RARE_SHARE))
+        int nearest = GML_MAX(first, bin - NEAR_BINS);
+        double neighbours = all->counts[bin] ? count_between(all, nearest, bin + NEAR_BINS + 1) : 0;
+        double below = count_between(all, first, nearest);
+        double enough = below > 0 ? GML_MAX(2 * below, GML_MIN(total / 2, 8)) : 2;
+        if (neighbours >= GML_MAX(enough, total / RARE_SHARE))
             return bin;
     }
     return -1;
@@ -160,7 +169,7 @@ static void find_floors(const histogram *all, double of_scale, gml_bound *bound)
     float_traits traits = traits_of(all->field->layout->type);
     double least =
         bin_start(all->end) > traits.flushed_below ? GML_MAX(traits.flushed_below, traits.step) : traits.step;
-    int typical = typical_bin(all, all->first);
+    int typical = all->first < all->end ? typical_bin(all, all->first) : -1;
     double scale = typical < 0 ? 0 : bin_start(typical);
     int sizes = 0;
     for (int bin = all->first; bin <= typical; bin++)
@@ -178,7 +187,7 @@ static void find_floors(const histogram *all, double of_scale, gml_bound *bound)
 void gml_add_floors(const gml_field_rules *rules, const gml_field *want, gml_bound bounds[4]) {
     const gml_field_layout *layout = want->layout;
     double of_scale = rules->kind == GML_TOLERANCE_SCALED ? rules->tolerance : traits_of(layout->type).of_scale;
-    bool shared = want->count < FEW_RECORDS;
+    bool shared = want->count < FEW_VECTORS;
     for (uint32_t k = 0; k < layout->components; k++) {
         if (want->ignored >> k & 1)
             continue;
@@ -188,10 +197,7 @@ void gml_add_floors(const gml_field_rules *rules, const gml_field *want, gml_bou
         all->step = shared ? 1 : layout->components;
         all->lock = gml_monitor_create();
         all->first = BINS;
-        if (want->count > GML_RECORDS_A_TASK)
-            gml_parallel_for(want->count, 16 * (size_t)GML_RECORDS_A_TASK, count_block, all);
-        else
-            count_block(all, 0, want->count);
+        gml_for_records(want->count, count_block, all);
         find_floors(all, of_scale, &bounds[k]);
         gml_monitor_destroy(all->lock);
         free(all);

@@ -1,7 +1,6 @@
 #include "verify/compare/fields.h"
 
 #include "base/os.h"
-#include "base/parallel.h"
 
 #include <string.h>
 
@@ -119,6 +118,6 @@ void *gml_records_unpack(const gml_records *records, uint32_t field) {
     unpacking job = {layout, records->parts[layout->part],
                      gml_os_allocate_large(GML_MAX(records->count, 1) * gml_field_bytes(layout))};
     if (job.values)
-        gml_parallel_for(records->count, GML_RECORDS_A_TASK, unpack_block, &job);
+        gml_for_records(records->count, unpack_block, &job);
     return job.values;
 }

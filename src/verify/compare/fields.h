@@ -1,10 +1,18 @@
 /* Private to the comparer: one field of an output, read a chunk at a time. */
 #pragma once
 
+#include "base/parallel.h"
 #include "verify/compare.h"
 #include "verify/compare/values.h"
 
-#define GML_RECORDS_A_TASK 65536
+#define GML_FEW_RECORDS 32768 /* waking threads would take longer than reading them */
+
+static inline void gml_for_records(size_t count, gml_block_fn run, void *context) {
+    if (count <= GML_FEW_RECORDS)
+        run(context, 0, count);
+    else
+        gml_parallel_for(count, GML_MIB, run, context);
+}
 
 typedef struct gml_field {
     const gml_field_layout *layout;

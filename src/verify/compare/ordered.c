@@ -1,6 +1,5 @@
 /* Compares an output with its reference, element by element, whatever the layout of each. */
 #include "base/os.h"
-#include "base/parallel.h"
 #include "verify/compare/fields.h"
 
 #include <string.h>
@@ -99,7 +98,7 @@ static void compare_block(void *context, size_t first, size_t count) {
 
 static void compare_all(comparison *job) {
     job->found = no_differences;
-    gml_parallel_for(job->got.count, GML_RECORDS_A_TASK, compare_block, job);
+    gml_for_records(job->got.count, compare_block, job);
 }
 
 /* The quick test has one bound for all components. */

@@ -6,7 +6,6 @@
 
 #define BUCKETS 256
 #define FEW_ROWS 24
-#define ROWS_FOR_THREADS 65536
 
 typedef struct range {
     gml_rows rows;
@@ -95,11 +94,11 @@ static void sort_range(range all, bool on_all_threads) {
     }
     split parts = {all, .most_for_one_thread = SIZE_MAX};
     distribute(&parts, lowest, highest);
-    if (!on_all_threads || all.rows.count <= ROWS_FOR_THREADS) {
+    if (!on_all_threads || all.rows.count <= GML_FEW_RECORDS) {
         sort_small_buckets(&parts, 0, BUCKETS);
         return;
     }
-    parts.most_for_one_thread = GML_MAX(ROWS_FOR_THREADS, all.rows.count / 2);
+    parts.most_for_one_thread = GML_MAX(GML_FEW_RECORDS, all.rows.count / 2);
     gml_parallel_for(BUCKETS, 1, sort_small_buckets, &parts);
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         if (bucket_of(&parts, bucket).rows.count > parts.most_for_one_thread)

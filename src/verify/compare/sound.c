@@ -1,6 +1,5 @@
 /* What is wrong with an output whatever its reference: unwritten elements, sums onto the poison, and NaN. */
 #include "base/os.h"
-#include "base/parallel.h"
 #include "verify/compare/fields.h"
 
 #include <string.h>
@@ -179,7 +178,7 @@ bool gml_records_are_sound(const gml_output_rules *rules, const gml_records *got
         inspection *job = &jobs[checked++];
         *job = (inspection){field, refuses_nan, lock};
         if (refuses_nan || field.second_run)
-            gml_parallel_for(got->count, GML_RECORDS_A_TASK, inspect_block, job);
+            gml_for_records(got->count, inspect_block, job);
         anything_is_written |= !is_wholly_unwritten(job);
     }
     gml_monitor_destroy(lock);

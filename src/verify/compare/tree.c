@@ -68,7 +68,7 @@ static uint32_t column_to_split(const gml_row_tree *tree, node at) {
         if (!gml_column_passes(&tree->columns->each[c], box[c], box[width + c]))
             return c;
     }
-    return next % width;
+    return next < width ? next : 0;
 }
 
 static void build(gml_row_tree *tree, node at, bool leaves_tasks) {
@@ -122,7 +122,7 @@ gml_row_tree *gml_row_tree_create(const gml_columns *columns, const gml_rows *wa
             to[want->width] = i;
             to += tree->rows.width;
         }
-    build(tree, (node){1, 0, count}, true);
+    build(tree, (node){1, 0, count}, count > GML_FEW_RECORDS);
     gml_parallel_for(tree->task_count, 1, build_tasks, tree);
     return tree;
 }

@@ -1,7 +1,6 @@
 /* An unordered output passes if some matching of its records with the reference's does. Sorting both pairs nearly all
    of them; only those that near ties put out of step are searched for. */
 #include "base/os.h"
-#include "base/parallel.h"
 #include "verify/compare/rows.h"
 
 #include <stdlib.h>
@@ -67,7 +66,7 @@ static bool list_sorted(listing job) {
     job.written = job.rules->partial ? calloc(rows->count, sizeof *job.written) : NULL;
     bool has_memory = rows->keys && spare && (job.written || !job.rules->partial);
     if (has_memory) {
-        gml_parallel_for(rows->count, GML_RECORDS_A_TASK, list_block, &job);
+        gml_for_records(rows->count, list_block, &job);
         if (job.written) {
             rows->count = 0;
             for (size_t i = 0; i < job.records->count; i++)
@@ -123,14 +122,28 @@ static double largest_error_of(const gml_matching *matching, uint32_t field, uin
     return largest;
 }
 
+/* The row without an owner against which the fewest columns fail. */
+static const uint64_t *likeliest_partner(const gml_matching *matching, const uint64_t *got) {
+    const uint64_t *best = matching->want.keys;
+    uint32_t fewest = UINT32_MAX;
+    for (size_t i = 0; i < matching->want.count; i++) {
+        if (matching->owners[i] != GML_NO_ROW)
+            continue;
+        const uint64_t *want = gml_row(&matching->want, i);
+        uint32_t failing = 0;
+        for (uint32_t c = 0; c < matching->columns->count; c++)
+            failing += !gml_column_passes(&matching->columns->each[c], got[c], want[c]);
+        best = failing < fewest ? want : best;
+        fewest = GML_MIN(fewest, failing);
+    }
+    return best;
+}
+
 /* `row` is the first without a partner, or one that is out of step for good. */
 static void report(const gml_output_rules *rules, const gml_records *records, const gml_matching *matching,
                    uint32_t row, bool in_step, gml_error *error) {
-    uint32_t other = in_step ? row : 0;
-    while (matching->owners[other] != GML_NO_ROW)
-        other++;
     const uint64_t *got = gml_row(&matching->got, row);
-    const uint64_t *want = gml_row(&matching->want, other);
+    const uint64_t *want = in_step ? gml_row(&matching->want, row) : likeliest_partner(matching, got);
     uint32_t c = gml_failing_column(matching->columns, got, want);
     const gml_column *column = &matching->columns->each[c];
     gml_field field = gml_field_of(rules, records, column->field);
@@ -149,7 +162,7 @@ static bool lacks_memory(gml_error *error) {
 
 static bool rows_match(const gml_output_rules *rules, const gml_records *records, gml_matching *matching,
                        double *largest_error, gml_error *error) {
-    gml_parallel_for(matching->want.count, GML_RECORDS_A_TASK, pair_in_order, matching);
+    gml_for_records(matching->want.count, pair_in_order, matching);
     uint32_t row = first_hopeless_row(matching);
     bool in_step = row != GML_NO_ROW;
     if (!in_step && !gml_matching_complete(matching, &row))
