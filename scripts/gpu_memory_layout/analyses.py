@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .plot import Panel, Plot, Point, Series, axis_words, keep_only
+from .plot import Panel, Plot, Point, Series, axis_words
 from .quantities import figure, quantity
 from .runs import Case
 from .unresolved import baseline_of
@@ -83,9 +83,9 @@ def _baseline_was_chosen(spot: Spot) -> bool:
     base = spot.baseline
     if not base:
         return False
-    own = base.params.keys() - spot.point.case.params.keys()
-    alike = keep_only(spot.series.run.cases_of(base.experiment), {"variant": base.variant})
-    return any(case.time and case.get(name) != base.get(name) for case in alike for name in own)
+    shared = base.params.keys() & spot.point.case.params.keys()
+    others = (case for case in spot.series.run.cases_of(base.experiment) if case.time and case is not base)
+    return any(case.variant == base.variant and all(case.get(n) == base.get(n) for n in shared) for case in others)
 
 
 def _against_baseline(plot: Plot, spot: Spot, is_one_of_several: bool) -> str:
