@@ -239,7 +239,6 @@ def test_a_3d_image_and_a_shader_with_macros_of_its_own(custom):
         (COPY, {"buffers": [{**X, "init": "rand"}, Z]}, "init: 'rand' is not random, zero, index, permutation"),
         (COPY, {"buffers": [{**X, "fields": [{"name": "a", "type": "u8"}] * 2}, Z]}, "the field 'a' is listed twice"),
         (COPY, {"threads": "m"}, "threads: in \"m\": unknown name 'm'"),
-        (COPY, {"constants": {"3": 1}}, "no specialisation constant with the id 3"),
         (COPY, {"variants": [{"shader": "broken.spv"}]}, "broken.spv: the SPIR-V does not validate"),
         (COPY, {"variants": [{"shader": "scale.spv", "entry": "main"}]}, "one of its entry points: scale_values"),
         (

@@ -28,6 +28,8 @@ const char *gml_os_real_path(gml_arena *arena, const char *path); /* the path it
 const char *gml_os_executable_path(gml_arena *arena);
 bool gml_os_make_folder(const char *path);
 uint64_t gml_os_file_bytes(const char *path);
+/* Changes when the file is written or replaced: a hash of its size, its times and its identity. 0 without a file. */
+uint64_t gml_os_file_version(const char *path);
 bool gml_os_sync_file(FILE *file);
 bool gml_os_replace_file(const char *from, const char *to);
 unsigned gml_os_process_id(void);

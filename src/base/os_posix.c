@@ -137,6 +137,18 @@ uint64_t gml_os_file_bytes(const char *path) {
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
+uint64_t gml_os_file_version(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+#ifdef __APPLE__
+    const struct timespec times[] = {status.st_mtimespec, status.st_ctimespec};
+#else
+    const struct timespec times[] = {status.st_mtim, status.st_ctim};
+#endif
+    return GML_HASH(GML_HASH(GML_HASH(GML_HASH_START, times), status.st_size), status.st_ino);
+}
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) { return rename(from, to) == 0; }

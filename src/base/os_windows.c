@@ -1,5 +1,7 @@
 #include "base/os.h"
 
+#include "base/numbers.h"
+
 #include <direct.h>
 #include <errno.h>
 #include <io.h>
@@ -81,6 +83,14 @@ uint64_t gml_os_file_bytes(const char *path) {
     return GetFileAttributesExA(path, GetFileExInfoStandard, &facts)
                ? (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow
                : 0;
+}
+
+uint64_t gml_os_file_version(const char *path) {
+    WIN32_FILE_ATTRIBUTE_DATA facts;
+    if (!GetFileAttributesExA(path, GetFileExInfoStandard, &facts))
+        return 0;
+    facts.ftLastAccessTime = facts.ftLastWriteTime;
+    return GML_HASH(GML_HASH_START, facts);
 }
 
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }

@@ -23,6 +23,7 @@ typedef struct gml_ingredients {
     const void *args;
     const void *from[GML_MAX_SOURCES]; /* whole arrays */
     size_t from_count[GML_MAX_SOURCES];
+    gml_error *error; /* empty; a function that makes a `whole` array sets it to fail, as on reading a file */
 } gml_ingredients;
 
 /* Writes elements [first, first + count) to out[0, count). Called on several threads at once, unless `whole`. */

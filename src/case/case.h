@@ -142,6 +142,7 @@ typedef struct gml_dispatch_desc {
     gml_slot indirect;
     gml_bytes push;
     gml_macro macros[GML_MAX_MACROS]; /* over the case's UPPER_CASE values */
+    gml_params defines;               /* the same for a user's pass, with any value; they outlive the case */
     bool only_these_macros;           /* for a shared piece, which the case's axes must not reach */
     uint32_t subgroup_size;           /* pins another size than the device's own */
     bool resized_by_host;             /* a host step sets its size, so recording it is part of the time */

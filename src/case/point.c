@@ -2,14 +2,6 @@
 
 #include <string.h>
 
-bool gml_value_equals(gml_value a, gml_value b) {
-    return a.text && b.text ? strcmp(a.text, b.text) == 0 : !a.text && !b.text && a.number == b.number;
-}
-
-gml_label gml_value_label(gml_value value) {
-    return value.text ? gml_label_format("%s", value.text) : gml_label_format("%.15g", value.number);
-}
-
 const gml_value *gml_params_find(gml_params params, const char *name) {
     for (size_t i = 0; i < params.count; i++)
         if (strcmp(params.items[i].name, name) == 0)
@@ -30,6 +22,8 @@ const gml_value *gml_point_find(const gml_point *point, const char *name) {
     return axis ? axis : gml_params_find(point->defines, name);
 }
 
-bool gml_is_macro_name(const char *name) { return !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")]; }
+bool gml_is_macro_name(const char *name) {
+    return strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == strcspn(name, " (");
+}
 
 bool gml_is_size_name(const char *name) { return gml_ends_with(name, "_bytes"); }

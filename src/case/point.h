@@ -2,12 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/text.h"
-
-typedef struct gml_value {
-    const char *text; /* NULL for a number */
-    double number;
-} gml_value;
+#include "case/value.h"
 
 typedef struct gml_param {
     const char *name;
@@ -23,18 +18,16 @@ typedef struct gml_point {
     const char *shader_dir;
     const char *shader; /* the variant's, or NULL */
     gml_params axes;    /* with size_bytes and cache; with the experiment and variant, the case's identity */
-    gml_params defines; /* the variant's constants */
+    gml_params defines; /* the variant's over the experiment's; a macro's name may end in its parameters */
     uint64_t size_bytes;
     uint32_t seed;
     bool cold;
     /* For the workload that the manifest itself describes. */
-    const struct cJSON *entry, *variant;
+    const struct gml_custom_variant *custom;
     const struct gml_point *baseline; /* NULL for a baseline, or without one */
     const char *manifest_dir, *save_dir;
 } gml_point;
 
-bool gml_value_equals(gml_value a, gml_value b);
-gml_label gml_value_label(gml_value value);
 const gml_value *gml_params_find(gml_params params, const char *name);
 /* With its own copies of the names, for numbers that outlive their source. */
 gml_params gml_params_copy(gml_arena *arena, gml_params params);

@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 #include "base/os.h"
+#include "manifest/json_file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,9 +23,16 @@ bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_err
     return !source || read_size(source, size, error) || GML_FAIL(error, "%s: %s", source->string, error->text);
 }
 
+/* It may become a line of a shader. */
+static bool check_line(const char *text, gml_error *error) {
+    if (strpbrk(text, "\r\n"))
+        return GML_FAIL(error, "a value cannot hold a line break; put a long macro in a 'preamble' file");
+    return !gml_ends_with(text, "\\") || GML_FAIL(error, "a value cannot end in a backslash");
+}
+
 bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_value *value, gml_error *error) {
     const char *text = cJSON_GetStringValue(source);
-    *value = (gml_value){text, source->valuedouble};
+    *value = gml_json_value(source);
     if (strcmp(name, "cache") == 0) {
         *value = (gml_value){text && gml_same_letters(text, "cold") ? "cold" : "warm"};
         return (text && gml_same_letters(text, value->text)) || GML_FAIL(error, "the cache is 'cold' or 'warm'");
@@ -33,9 +42,7 @@ bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_va
         *value = (gml_value){.number = (double)size};
         return ok;
     }
-    if (text && gml_parse_number(text, &value->number)) /* a number in quotes */
-        value->text = NULL;
-    return !text || !strpbrk(text, "\r\n") || GML_FAIL(error, "a value cannot hold a line break");
+    return !text || gml_value_parse(text, value) /* a number in quotes */ || check_line(text, error);
 }
 
 gml_value gml_checked_value(const char *name, const cJSON *source, uint64_t size) {
@@ -49,9 +56,20 @@ static bool check_name(const char *name, gml_error *error) {
     return gml_is_identifier(name) || GML_FAIL(error, "a name takes ASCII letters, digits and '_', and no digit first");
 }
 
+bool gml_macro_check(const cJSON *source, gml_error *error) {
+    static const char name_letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+    const char *key = source->string;
+    const char *rest = key + strspn(key, name_letters);
+    if (rest == key || isdigit((unsigned char)*key) || (*rest && rest[strspn(rest, " ")] != '('))
+        return check_name(key, error);
+    if (*rest && (strpbrk(strchr(rest, '(') + 1, "()\r\n/\\") != rest + strlen(rest) - 1 || !gml_ends_with(rest, ")")))
+        return GML_FAIL(error, "write a macro's parameters as in load(b,i)");
+    return !cJSON_IsString(source) || check_line(source->valuestring, error);
+}
+
 bool gml_define_check(const cJSON *source, gml_error *error) {
     gml_value value;
-    return check_name(source->string, error) && gml_axis_value(source->string, source, 1, &value, error);
+    return gml_macro_check(source, error) && gml_axis_value(source->string, source, 1, &value, error);
 }
 
 static const cJSON *listed_values(const cJSON *source) {

@@ -21,6 +21,7 @@ bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_va
 
 /* Of what the schema cannot state. */
 bool gml_axis_check(const cJSON *source, gml_error *error);
+bool gml_macro_check(const cJSON *source, gml_error *error); /* a pass's, which is no axis */
 bool gml_define_check(const cJSON *source, gml_error *error);
 
 /* Both need a source that has been checked. An axis of sizes is sorted and ends at `size`. */

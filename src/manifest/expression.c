@@ -1,207 +1,158 @@
-#include "manifest/expression.h"
+#include "manifest/device_names.h"
+#include "manifest/instruction.h"
 
-#include "base/numbers.h"
-
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define MAX_DEPTH 64
-#define MAX_LENGTH 4096
+// NOLINTBEGIN(clang-analyzer-core.*): the parser emits no operation without its operands
+static gml_value truth(bool holds) { return (gml_value){.number = holds}; }
 
-typedef struct parser {
-    const char *at;
-    const gml_point *point;
-    char *unused_room; /* for names and words */
-    unsigned depth;
-    gml_error *error;
-} parser;
-
-typedef enum operation {
-    OR,
-    AND,
-    EQUAL,
-    UNEQUAL,
-    AT_MOST,
-    AT_LEAST,
-    LESS,
-    MORE,
-    ADD,
-    SUBTRACT,
-    TIMES,
-    OVER,
-    MODULO
-} operation;
-
-static const struct {
-    const char *symbol;
-    int precedence;
-} operations[] = {{"||", 1}, {"&&", 2}, {"==", 3}, {"!=", 3}, {"<=", 3}, {">=", 3}, {"<", 3},
-                  {">", 3},  {"+", 4},  {"-", 4},  {"*", 5},  {"/", 5},  {"%", 5}};
-#define UNARY_PRECEDENCE 6
-
-static bool accept(parser *p, const char *symbol) {
-    while (isspace((unsigned char)*p->at))
-        p->at++;
-    size_t length = 0;
-    while (symbol[length] && symbol[length] == p->at[length])
-        length++;
-    p->at += symbol[length] ? 0 : length;
-    return !symbol[length];
+static bool make_number(gml_value *value, gml_error *error) {
+    if (value->text)
+        *value = gml_value_numeric(*value);
+    return !value->text || GML_FAIL(error, "'%s' is not a number", value->text);
 }
 
-static bool expected(parser *p, const char *what) {
-    const char *hint = "";
-    if ((unsigned char)*p->at > 127)
-        hint = "; use plain ASCII signs and quotes";
-    else if (*p->at == ',' && isdigit((unsigned char)p->at[1]))
-        hint = "; write numbers as 2.5 and 1000, without a comma";
-    return *p->at ? GML_FAIL(p->error, "expected %s at '%.200s'%s", what, p->at, hint)
-                  : GML_FAIL(p->error, "expected %s at the end", what);
+static gml_value power(gml_value base, gml_value exponent) {
+    gml_value result = {.number = pow(base.number, exponent.number)};
+    bool is_large = !(fabs(result.number) < GML_EXACT_DOUBLES);
+    result.rounded = is_large || base.rest != 0 || base.rounded || exponent.rounded;
+    if (!is_large || exponent.rounded || exponent.number != floor(exponent.number) || fabs(exponent.number) > 100)
+        return result;
+    gml_value product = truth(true);
+    for (int i = 0; i < (int)exponent.number; i++)
+        product = gml_value_multiply(product, base);
+    return product.rounded || exponent.number < 0 ? result : product;
 }
 
-static bool is_number(parser *p, gml_value value) {
-    return !value.text || GML_FAIL(p->error, "'%s' is not a number", value.text);
+static gml_value of_one(gml_operation operation, gml_value a) {
+    switch (operation) {
+    case GML_OP_TRUTH: return truth(a.number != 0);
+    case GML_OP_NOT: return truth(a.number == 0);
+    case GML_OP_NEGATE: return gml_value_negate(a);
+    default: return (gml_value){.number = log2(a.number), .rounded = a.rounded || a.rest != 0};
+    }
 }
 
-static bool apply(parser *p, operation op, gml_value *left, gml_value right) {
-    if (op == EQUAL || op == UNEQUAL) {
-        *left = (gml_value){.number = gml_value_equals(*left, right) == (op == EQUAL)};
+static gml_value of_two(gml_operation operation, gml_value a, gml_value b) {
+    switch (operation) {
+    case GML_OP_AT_MOST: return truth(gml_value_is_less(a, b) || gml_value_equals(a, b));
+    case GML_OP_AT_LEAST: return truth(gml_value_is_less(b, a) || gml_value_equals(a, b));
+    case GML_OP_LESS: return truth(gml_value_is_less(a, b));
+    case GML_OP_MORE: return truth(gml_value_is_less(b, a));
+    case GML_OP_MIN: return gml_value_is_less(b, a) || isnan(a.number) ? b : a;
+    case GML_OP_MAX: return gml_value_is_less(a, b) || isnan(a.number) ? b : a;
+    case GML_OP_POW: return power(a, b);
+    case GML_OP_ADD: return gml_value_add(a, b);
+    case GML_OP_SUBTRACT: return gml_value_add(a, gml_value_negate(b));
+    case GML_OP_MULTIPLY: return gml_value_multiply(a, b);
+    case GML_OP_DIVIDE: return gml_value_divide(a, b);
+    case GML_OP_CEIL_DIVIDE: return gml_value_ceil_divide(a, b);
+    default: return gml_value_remainder(a, b);
+    }
+}
+
+static bool combine(gml_operation operation, gml_value *a, gml_value *b, gml_error *error) {
+    if (operation == GML_OP_EQUAL || operation == GML_OP_UNEQUAL) {
+        bool equal = !a->text == !b->text ? gml_value_equals(*a, *b)
+                                          : gml_value_equals(gml_value_numeric(*a), gml_value_numeric(*b));
+        *a = truth(equal == (operation == GML_OP_EQUAL));
         return true;
     }
-    if (!is_number(p, *left) || !is_number(p, right))
+    if (!make_number(a, error) || !make_number(b, error))
         return false;
-    double a = left->number;
-    double b = right.number;
-    if ((op == OVER || op == MODULO) && b == 0)
-        return GML_FAIL(p->error, "division by zero");
-    switch (op) {
-    case OR: left->number = a != 0 || b != 0; break;
-    case AND: left->number = a != 0 && b != 0; break;
-    case AT_MOST: left->number = a <= b; break;
-    case AT_LEAST: left->number = a >= b; break;
-    case LESS: left->number = a < b; break;
-    case MORE: left->number = a > b; break;
-    case ADD: left->number = a + b; break;
-    case SUBTRACT: left->number = a - b; break;
-    case TIMES: left->number = a * b; break;
-    case OVER: left->number = a / b; break;
-    default: left->number = fmod(a, b);
-    }
+    if (operation >= GML_OP_DIVIDE && b->number == 0)
+        return GML_FAIL(error, "division by zero");
+    *a = of_two(operation, *a, *b);
     return true;
 }
 
-static bool parse(parser *p, int precedence, gml_value *value);
-
-static bool parse_number(parser *p, int precedence, gml_value *value) {
-    return parse(p, precedence, value) && is_number(p, *value);
-}
-
-static double ceil_div(double a, double b) { return ceil(a / b); }
-
-static bool parse_call(parser *p, const char *name, gml_value *value) {
-    const struct { /* not static: MSVC does not take the address of pow for a constant */
-        const char *name;
-        double (*of_two)(double, double);
-    } functions[] = {{"ceil_div", ceil_div}, {"min", fmin}, {"max", fmax}, {"pow", pow}, {"log2", NULL}};
-    size_t index = 0;
-    while (index < GML_COUNT(functions) && strcmp(name, functions[index].name) != 0)
-        index++;
-    if (index == GML_COUNT(functions))
-        return GML_FAIL(p->error, "unknown function '%s'; there are ceil_div, min, max, pow and log2", name);
-    double (*of_two)(double, double) = functions[index].of_two;
-    gml_value second = {0};
-    if (!parse_number(p, 0, value) ||
-        (of_two && !((accept(p, ",") || expected(p, "','")) && parse_number(p, 0, &second))))
-        return false;
-    if (of_two == ceil_div && second.number == 0)
-        return GML_FAIL(p->error, "division by zero");
-    value->number = of_two ? of_two(value->number, second.number) : log2(value->number);
-    return accept(p, ")") || expected(p, "')'");
-}
-
-/* Moves past that many letters, and gives them. */
-static const char *take(parser *p, size_t length) {
-    char *copy = memcpy(p->unused_room, p->at, length);
-    copy[length] = 0;
-    p->unused_room += length + 1;
-    p->at += length;
-    return copy;
-}
-
-static bool parse_name(parser *p, gml_value *value) {
-    size_t length = 0;
-    while (isalnum((unsigned char)p->at[length]) || p->at[length] == '_')
-        length++;
-    if (!length)
-        return expected(p, "a number or a name");
-    const char *name = take(p, length);
-    if (accept(p, "("))
-        return parse_call(p, name, value);
-    const gml_value *found = gml_point_find(p->point, name);
-    if (found) {
-        *value = *found;
-        return true;
-    }
+static bool unknown_name(const char *name, const gml_point *point, gml_error *error) {
     gml_nearest nearest = {.typed = name};
-    for (size_t i = 0; i < p->point->axes.count; i++)
-        gml_nearest_offer(&nearest, p->point->axes.items[i].name);
-    for (size_t i = 0; i < p->point->defines.count; i++)
-        gml_nearest_offer(&nearest, p->point->defines.items[i].name);
-    return GML_FAIL(p->error, "unknown name '%s'%s", name, gml_nearest_hint(&nearest).text);
+    for (size_t i = 0; i < point->axes.count; i++)
+        gml_nearest_offer(&nearest, point->axes.items[i].name);
+    for (size_t i = 0; i < point->defines.count; i++)
+        gml_nearest_offer(&nearest, point->defines.items[i].name);
+    size_t index = 0;
+    if (gml_device_name_find(name, &index, error))
+        return GML_FAIL(error, "unknown name '%s'; did you mean 'device.%s'?", name, name);
+    return GML_FAIL(error, "unknown name '%s'%s", name, gml_nearest_hint(&nearest).text);
 }
 
-static bool parse_operand(parser *p, gml_value *value) {
-    *value = (gml_value){0};
-    if (accept(p, "("))
-        return parse(p, 0, value) && (accept(p, ")") || expected(p, "')'"));
-    bool minus = accept(p, "-");
-    if (minus || accept(p, "!")) {
-        bool ok = parse_number(p, UNARY_PRECEDENCE, value);
-        value->number = minus ? -value->number : value->number == 0;
-        return ok;
+static bool load(const gml_expression *expression, const gml_instruction *instruction, const gml_scope *scope,
+                 gml_value *to, gml_error *error) {
+    const gml_value *value = &instruction->constant;
+    if (instruction->operation == GML_OP_DEVICE) {
+        *to = (gml_value){.number = scope->device ? gml_device_name_value(scope->device, instruction->index) : 0};
+        return scope->device || GML_UNSUPPORTED(error, "it needs a device");
     }
-    if (accept(p, "'")) {
-        value->text = take(p, strcspn(p->at, "'"));
-        return accept(p, "'") || expected(p, "a closing quote");
+    if (instruction->operation == GML_OP_NAME) {
+        const char *name = expression->names[instruction->index];
+        value = scope->bound ? scope->bound[instruction->index] : gml_point_find(scope->point, name);
+        if (!value)
+            return unknown_name(name, scope->point, error);
     }
-    if (!isdigit((unsigned char)p->at[*p->at == '.']))
-        return parse_name(p, value);
-    char *end = NULL;
-    value->number = strtod(p->at, &end);
-    p->at = end;
+    *to = *value;
     return true;
 }
 
-/* Takes operators that bind tighter than `precedence`. */
-static bool parse(parser *p, int precedence, gml_value *value) {
-    if (++p->depth > MAX_DEPTH)
-        return GML_FAIL(p->error, "it nests deeper than the limit of %d", MAX_DEPTH);
-    if (!parse_operand(p, value))
-        return false;
-    for (size_t op = 0; op < GML_COUNT(operations);) {
-        if (operations[op].precedence <= precedence || !accept(p, operations[op].symbol)) {
-            op++;
-            continue;
-        }
-        gml_value right;
-        if (!parse(p, operations[op].precedence, &right) || !apply(p, (operation)op, value, right))
+static bool run(const gml_expression *expression, const gml_scope *scope, gml_value *result, gml_error *error) {
+    gml_value stack[2 * GML_MAX_EXPRESSION_DEPTH]; /* a level holds at most a left side and a first argument */
+    size_t height = 0;
+    for (size_t next = 0; next < expression->length;) {
+        const gml_instruction *instruction = &expression->code[next++];
+        gml_operation operation = instruction->operation;
+        if (operation < GML_OP_OR) {
+            if (!load(expression, instruction, scope, &stack[height++], error))
+                return false;
+        } else if (operation >= GML_OP_EQUAL) {
+            height--;
+            if (!combine(operation, &stack[height - 1], &stack[height], error))
+                return false;
+        } else if (!make_number(&stack[height - 1], error)) {
             return false;
-        op = 0;
+        } else if (operation > GML_OP_AND) {
+            stack[height - 1] = of_one(operation, stack[height - 1]);
+        } else if ((stack[height - 1].number != 0) == (operation == GML_OP_OR)) {
+            next = instruction->index;
+        } else {
+            height--;
+        }
     }
-    p->depth--;
-    return true;
+    *result = stack[0];
+    return isfinite(result->number) || GML_FAIL(error, "the result is not a finite number");
+}
+// NOLINTEND(clang-analyzer-core.*)
+
+static bool name_the_expression(const gml_expression *expression, gml_error *error) {
+    if (expression->text)
+        gml_error_set(error, error->unsupported, "in \"%.200s\": %s", expression->text, error->text);
+    return false;
 }
 
-bool gml_evaluate(const char *expression, const gml_point *point, double *result, gml_error *error) {
-    char room[2 * MAX_LENGTH];
-    parser p = {expression, point, room, .error = error};
+bool gml_expression_value(const gml_expression *expression, gml_scope scope, gml_value *result, gml_error *error) {
+    return (expression->mistake ? GML_FAIL(error, "%s", expression->mistake)
+                                : run(expression, &scope, result, error)) ||
+           name_the_expression(expression, error);
+}
+
+bool gml_expression_number(const gml_expression *expression, gml_scope scope, gml_value *result, gml_error *error) {
+    return gml_expression_value(expression, scope, result, error) &&
+           (make_number(result, error) || name_the_expression(expression, error));
+}
+
+const gml_value *const *gml_expression_bind(gml_arena *arena, const gml_expression *expression,
+                                            const gml_point *point) {
+    const gml_value **values = (const gml_value **)gml_arena_allocate(arena, expression->name_count, sizeof *values);
+    for (size_t i = 0; i < expression->name_count; i++)
+        values[i] = gml_point_find(point, expression->names[i]);
+    return values;
+}
+
+bool gml_evaluate(const char *text, const gml_point *point, double *result, gml_error *error) {
+    gml_arena arena = {0};
     gml_value value = {0};
-    bool ok =
-        (strlen(expression) <= MAX_LENGTH || GML_FAIL(error, "it is longer than the limit of %d bytes", MAX_LENGTH)) &&
-        parse_number(&p, 0, &value) && accept(&p, "") && (!*p.at || expected(&p, "an operator")) &&
-        (isfinite(value.number) || GML_FAIL(error, "the result is not a finite number"));
+    bool ok = gml_expression_number(gml_expression_parse(&arena, text), (gml_scope){point}, &value, error);
     *result = value.number;
-    return ok || GML_FAIL(error, "in \"%.200s\": %s", expression, error->text);
+    gml_arena_free(&arena);
+    return ok;
 }

@@ -6,6 +6,7 @@
 #include "base/os.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #define SPACE " \t\r\n"
@@ -104,16 +105,61 @@ static void report(const char *text, fault found, gml_error *error) {
     gml_error_set(error, false, "line %u, column %u: not valid JSON; %s", line, column, found.cause);
 }
 
+gml_value gml_json_value(const cJSON *node) {
+    gml_value value = {cJSON_GetStringValue(node), cJSON_IsTrue(node) ? 1 : node->valuedouble};
+    if (cJSON_IsRaw(node))
+        gml_value_scan(node->valuestring, &value);
+    return value;
+}
+
+/* cJSON prints 15 digits if those come close. */
+static bool survives_printing(gml_value number) {
+    return !isfinite(number.number) || (fabs(number.number) < 1e15 && strlen(gml_value_label(number).text) <= 15);
+}
+
+cJSON *gml_json_create(gml_value value) {
+    if (value.text)
+        return cJSON_CreateString(value.text);
+    return survives_printing(value) ? cJSON_CreateNumber(value.number) : cJSON_CreateRaw(gml_value_label(value).text);
+}
+
+/* `*text` is valid JSON, in which the numbers stand in the order of their nodes. */
+static void keep_numbers(cJSON *node, const char **text) {
+    for (cJSON *child = node->child; child; child = child->next)
+        keep_numbers(child, text);
+    if (!cJSON_IsNumber(node))
+        return;
+    while (*(*text += strcspn(*text, "\"-0123456789")) == '"')
+        for (++*text; *(*text)++ != '"';)
+            *text += (*text)[-1] == '\\';
+    gml_value value;
+    *text = gml_value_scan(*text, &value);
+    bool is_whole = value.number == floor(value.number);
+    if (!isfinite(value.number) || !is_whole || (fabs(value.number) < 1e15 && !value.is_real))
+        return;
+    const gml_label literal = gml_value_literal(value);
+    node->valuestring = cJSON_malloc(sizeof literal.text);
+    if (node->valuestring) {
+        memcpy(node->valuestring, literal.text, sizeof literal.text);
+        node->type = cJSON_Raw;
+    }
+}
+
+cJSON *gml_json_parse(const char *text, gml_error *error) {
+    const char *stop = text;
+    cJSON *root = cJSON_ParseWithOpts(text, &stop, true);
+    if (root)
+        keep_numbers(root, &text);
+    else
+        report(text, find_fault(text, stop), error);
+    return root;
+}
+
 cJSON *gml_json_read(const char *path, gml_error *error) {
     gml_arena arena = {0};
     const char *text = gml_read_text(&arena, path, error);
-    const char *stop = text;
-    cJSON *root = NULL;
-    if (text && (gml_os_is_utf8(text) || GML_FAIL(error, "it is in another encoding; save it as UTF-8"))) {
-        root = cJSON_ParseWithOpts(text, &stop, true);
-        if (!root)
-            report(text, find_fault(text, stop), error);
-    }
+    bool ok = text && (gml_os_is_utf8(text) || GML_FAIL(error, "it is in another encoding; save it as UTF-8"));
+    cJSON *root = ok ? gml_json_parse(text, error) : NULL;
     gml_arena_free(&arena);
     return root;
 }

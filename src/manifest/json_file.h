@@ -1,9 +1,19 @@
 #pragma once
 
 #include "base/arena.h"
+#include "case/value.h"
 
 #include <cjson/cJSON.h>
 
 /* NULL for a file that is not JSON in UTF-8. The error gives line, column and likely cause, and leaves the name to
    the caller. Release with cJSON_Delete. */
 cJSON *gml_json_read(const char *path, gml_error *error);
+/* The same for a text in memory. */
+cJSON *gml_json_parse(const char *text, gml_error *error);
+
+/* cJSON keeps only a double, which rounds a large integer and forgets that 2.0 was a float. These functions keep such a
+   number as a node of the type cJSON_Raw, which prints as it was read. */
+static inline bool gml_json_is_number(const cJSON *node) { return cJSON_IsNumber(node) || cJSON_IsRaw(node); }
+/* Of a number, a string or a boolean. */
+gml_value gml_json_value(const cJSON *node);
+cJSON *gml_json_create(gml_value value);

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "manifest/axis.h"
 #include "manifest/custom/custom.h"
+#include "manifest/custom/reader.h"
 #include "manifest/json_file.h"
 #include "workloads/workloads.h"
 
@@ -13,11 +14,6 @@
 static const char *workload_name(const gml_experiment *experiment, const cJSON *variant) {
     const char *own = gml_json_text(variant, "workload");
     return own ? own : gml_json_text(experiment->entry, "workload");
-}
-
-gml_describe_fn gml_variant_workload(const gml_experiment *experiment, const cJSON *variant) {
-    const char *name = workload_name(experiment, variant);
-    return strcmp(name, "custom") == 0 ? gml_describe_custom : gml_workload(name);
 }
 
 const char *gml_baseline_variant(const gml_experiment *experiment) {
@@ -126,6 +122,30 @@ static bool mentions(const cJSON *node, const char *name) {
     return found;
 }
 
+static const gml_expression *read_condition(gml_arena *arena, const cJSON *owner, const char *key) {
+    const char *text = gml_json_text(owner, key);
+    return text ? gml_expression_parse(arena, text) : NULL;
+}
+
+static void read_variants(gml_arena *arena, gml_experiment *experiment) {
+    const cJSON *entries = gml_json(experiment->entry, "variants");
+    gml_reader reader = {arena, experiment->entry};
+    GML_EACH (entry, entries) {
+        const char *workload = workload_name(experiment, entry);
+        bool is_custom = strcmp(workload, "custom") == 0;
+        *GML_APPEND(arena, experiment->variants, experiment->variant_count) =
+            (gml_variant){entry,
+                          gml_json_text(entry, "name"),
+                          is_custom ? gml_describe_custom : gml_workload(workload),
+                          read_condition(arena, entry, "where"),
+                          read_condition(arena, entry, "slow"),
+                          is_custom ? gml_read_variant(&reader, entry) : NULL};
+    }
+    experiment->where = read_condition(arena, experiment->entry, "where");
+    experiment->expressions = reader.expressions;
+    experiment->expression_count = reader.expression_count;
+}
+
 static bool read_experiments(gml_manifest *manifest, gml_error *error) {
     const cJSON *entries = gml_json(manifest->root, "experiments");
     GML_EACH (entry, entries) {
@@ -138,7 +158,8 @@ static bool read_experiments(gml_manifest *manifest, gml_error *error) {
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
         if (!check_experiment(&manifest->arena, &experiment, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
-        experiment.is_custom = strcmp(workload_name(&experiment, gml_json(entry, "variants")->child), "custom") == 0;
+        read_variants(&manifest->arena, &experiment);
+        experiment.is_custom = experiment.variants && experiment.variants->custom;
         experiment.has_size = !experiment.is_custom || mentions(entry, "size_bytes");
         *GML_APPEND(&manifest->arena, manifest->experiments, manifest->count) = experiment;
     }

@@ -1,14 +1,28 @@
 #pragma once
 
 #include "case/case.h"
+#include "manifest/expression.h"
 #include "manifest/schema.h"
+
+typedef struct gml_variant {
+    const cJSON *entry;
+    const char *name;
+    gml_describe_fn describe;
+    const gml_expression *where, *slow;      /* may be NULL */
+    const struct gml_custom_variant *custom; /* NULL for a built-in workload */
+} gml_variant;
 
 typedef struct gml_experiment {
     const cJSON *entry;
     const char *id, *track, *title;
     bool enabled;
     bool is_custom;
-    bool has_size; /* a custom one has only if it uses size_bytes */
+    bool has_size;               /* a custom one has only if it uses size_bytes */
+    const gml_expression *where; /* may be NULL */
+    gml_variant *variants;
+    size_t variant_count;
+    const gml_expression **expressions; /* all that its variants of the workload `custom` hold */
+    size_t expression_count;
 } gml_experiment;
 
 typedef struct gml_manifest {
@@ -26,6 +40,5 @@ void gml_manifest_free(gml_manifest *manifest);
 /* Marks in `chosen`, which has an element for each experiment, those that an --experiment value names. */
 bool gml_manifest_choose(const gml_manifest *manifest, const char *selector, bool *chosen, gml_error *error);
 
-gml_describe_fn gml_variant_workload(const gml_experiment *experiment, const cJSON *variant);
 /* NULL when the baseline is an axis's value, or there is none. */
 const char *gml_baseline_variant(const gml_experiment *experiment);

@@ -1,8 +1,9 @@
 #include "manifest/plan.h"
 
 #include "base/numbers.h"
+#include "case/macros.h"
 #include "manifest/axis.h"
-#include "manifest/expression.h"
+#include "manifest/json_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ typedef struct planning {
     gml_plan_limits limits;
     gml_error *error;
     double points;
+    bool is_provisional;          /* a device may thin the cases out */
     uint64_t *keys;               /* a hash set of the cases so far, since sweeps may overlap */
     bool *variant_met, *axis_met; /* for each one that the request names */
     gml_nearest *variant_hints, *axis_hints;
@@ -79,7 +81,7 @@ static bool add_axes(planning *job, axis_set *set, const cJSON *owner) {
             return false;
     }
     GML_EACH (define, defines) { /* --axis can sweep a constant */
-        gml_axis axis = one_value(job, define->string, (gml_value){cJSON_GetStringValue(define), define->valuedouble});
+        gml_axis axis = one_value(job, define->string, gml_json_value(define));
         if (!apply_request(job, &axis, &asked) || (asked && !put_axis(job, set, axis)))
             return false;
     }
@@ -109,13 +111,18 @@ static bool advance(const axis_set *set, size_t *position) {
     return false;
 }
 
-static bool holds(planning *job, const cJSON *owner, const char *key, const gml_point *point, bool *result) {
-    const char *expression = gml_json_text(owner, key);
-    double value = *result;
-    if (expression && !gml_evaluate(expression, point, &value, job->error))
-        return GML_FAIL(job->error, "%s: %s", key, job->error->text);
-    *result = value != 0;
-    return true;
+/* Leaves `*result` as it is without a condition, and without the device that the condition asks about. */
+static bool holds(planning *job, const gml_expression *condition, const char *key, const gml_point *point,
+                  bool *result) {
+    gml_value value;
+    if (!condition)
+        return true;
+    if (gml_expression_number(condition, (gml_scope){point, job->limits.device}, &value, job->error)) {
+        *result = value.number != 0;
+        return true;
+    }
+    job->is_provisional |= job->error->unsupported;
+    return job->error->unsupported || GML_FAIL(job->error, "%s: %s", key, job->error->text);
 }
 
 /* Whatever the order of the axes. Never 0. */
@@ -124,9 +131,10 @@ static uint64_t case_key(const gml_experiment *experiment, const gml_planned_cas
     key = gml_hash(key, c->variant, strlen(c->variant));
     for (size_t i = 0; i < c->point.axes.count; i++) {
         const gml_param *axis = &c->point.axes.items[i];
+        const int64_t rest = (int64_t)axis->value.rest;
         uint64_t hash = gml_hash(GML_HASH_START, axis->name, strlen(axis->name) + 1);
         hash = axis->value.text ? gml_hash(hash, axis->value.text, strlen(axis->value.text))
-                                : GML_HASH(hash, axis->value.number);
+                                : GML_HASH(GML_HASH(hash, axis->value.number), rest);
         key += GML_HASH(hash, hash);
     }
     return GML_MAX(key, 1);
@@ -142,15 +150,15 @@ static bool remember(uint64_t *keys, uint64_t key) {
     return is_new;
 }
 
-static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
+static bool add_case(planning *job, const gml_variant *variant, gml_planned_case c) {
     gml_plan *plan = job->plan;
-    bool wanted_here = true;
     bool wanted = true;
     bool slow = false;
-    if (!holds(job, job->planned->experiment->entry, "where", &c.point, &wanted) ||
-        !holds(job, variant, "where", &c.point, &wanted_here) || !holds(job, variant, "slow", &c.point, &slow))
+    if (!holds(job, job->planned->experiment->where, "where", &c.point, &wanted) ||
+        (wanted && !holds(job, variant->where, "where", &c.point, &wanted)) ||
+        (wanted && !holds(job, variant->slow, "slow", &c.point, &slow)))
         return false;
-    if (!wanted || !wanted_here)
+    if (!wanted || (job->is_provisional && plan->case_count == GML_MAX_CASES))
         return true;
     if (slow && !job->request->full && !job->request->quick) {
         job->planned->slow_points_left_out++;
@@ -167,7 +175,7 @@ static bool add_case(planning *job, const cJSON *variant, gml_planned_case c) {
 }
 
 typedef struct variant_sweep {
-    const cJSON *variant;
+    const gml_variant *variant;
     axis_set own;
     gml_planned_case start;
 } variant_sweep;
@@ -214,29 +222,30 @@ static bool variant_is_wanted(planning *job, const cJSON *sweep, const char *nam
     return requested && in_sweep;
 }
 
-static bool start_variant(planning *job, const cJSON *variant, variant_sweep *sweep) {
+static bool start_variant(planning *job, const gml_variant *variant, variant_sweep *sweep) {
     sweep->variant = variant;
-    sweep->start = (gml_planned_case){
-        gml_json_text(variant, "name"), gml_variant_workload(job->planned->experiment, variant),
-        .point = {job->manifest->shader_dir, gml_json_text(variant, "shader"), .seed = job->request->seed,
-                  .entry = job->planned->experiment->entry, .variant = variant, .manifest_dir = job->manifest->folder,
-                  .save_dir = job->request->save_dir}};
-    const cJSON *defines = gml_json(variant, "defines");
-    gml_params *constants = &sweep->start.point.defines;
-    GML_EACH (define, defines)
-        *GML_APPEND(&job->plan->arena, constants->items, constants->count) =
-            (gml_param){define->string, gml_checked_value(define->string, define, job->size)};
-    return add_axes(job, &sweep->own, variant);
+    sweep->start =
+        (gml_planned_case){variant->name, variant->describe,
+                           .point = {job->manifest->shader_dir, gml_json_text(variant->entry, "shader"),
+                                     .seed = job->request->seed, .custom = variant->custom,
+                                     .manifest_dir = job->manifest->folder, .save_dir = job->request->save_dir}};
+    const cJSON *const defines[] = {gml_json(variant->entry, "defines"),
+                                    gml_json(job->planned->experiment->entry, "defines")};
+    for (size_t i = 0; i < GML_COUNT(defines); i++)
+        GML_EACH (define, defines[i])
+            gml_macro_add(&job->plan->arena, &sweep->start.point.defines,
+                          (gml_param){define->string, gml_checked_value(define->string, define, job->size)});
+    return add_axes(job, &sweep->own, variant->entry);
 }
 
 /* `sweeps` has room for each variant. */
 static bool sweep_variants(planning *job, const cJSON *sweep, axis_set *shared, variant_sweep *sweeps) {
-    const cJSON *variants = gml_json(job->planned->experiment->entry, "variants");
+    const gml_experiment *experiment = job->planned->experiment;
     size_t count = 0;
-    GML_EACH (variant, variants) {
-        if (!variant_is_wanted(job, sweep, gml_json_text(variant, "name")))
+    for (size_t i = 0; i < experiment->variant_count; i++) {
+        if (!variant_is_wanted(job, sweep, experiment->variants[i].name))
             continue;
-        if (!start_variant(job, variant, &sweeps[count]))
+        if (!start_variant(job, &experiment->variants[i], &sweeps[count]))
             return false;
         job->points += combinations(shared) * combinations(&sweeps[count++].own);
         if (job->points > MAX_POINTS)
@@ -263,7 +272,7 @@ static bool add_sweep(planning *job, const cJSON *sweep) {
          !add_default_axis(job, &shared, "size_bytes", (gml_value){.number = (double)job->size})) ||
         !add_default_axis(job, &shared, "cache", (gml_value){.text = cache}))
         return false;
-    variant_sweep *sweeps = gml_allocate((size_t)cJSON_GetArraySize(gml_json(entry, "variants")), sizeof *sweeps);
+    variant_sweep *sweeps = gml_allocate(job->planned->experiment->variant_count, sizeof *sweeps);
     bool ok = sweep_variants(job, sweep, &shared, sweeps);
     free(sweeps);
     return ok;

@@ -31,6 +31,7 @@ typedef struct gml_request {
 typedef struct gml_plan_limits {
     uint64_t largest_default_size;
     bool is_cpu;
+    const gml_device *device; /* if NULL, a point stays whose `where` names a limit of the device */
 } gml_plan_limits;
 
 typedef struct gml_planned_case {
@@ -56,6 +57,11 @@ typedef struct gml_plan {
 /* The manifest and the request must outlive the plan. Free its arena even after a failure. */
 bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
                     gml_error *error);
+
+/* The manifest, and every data, reference and preamble file that the plan's cases name, sorted and once each. They live
+   in the arena. Shaders tell their own files. `device` may be NULL. */
+gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
+                               const gml_device *device);
 
 /* Its experiment, variant and axes. Release with free(). */
 char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "manifest/json_file.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -39,7 +40,7 @@ static const char *type_of(const cJSON *value) {
         return "array";
     if (cJSON_IsString(value))
         return "string";
-    if (cJSON_IsNumber(value))
+    if (gml_json_is_number(value))
         return "number";
     return cJSON_IsBool(value) ? "boolean" : "null";
 }
@@ -106,9 +107,9 @@ static bool check_value(const rules *by, cJSON *value, gml_error *error) {
         return GML_FAIL(error, "expected %s, found %s", alternatives(by->type).text, type_of(value));
     if (by->choices)
         return check_choice(by->choices, value, error);
-    if (cJSON_IsNumber(value) && !isfinite(value->valuedouble))
+    if (gml_json_is_number(value) && !isfinite(value->valuedouble))
         return GML_FAIL(error, "the number is too large");
-    if (cJSON_IsNumber(value) && by->minimum && value->valuedouble < by->minimum->valuedouble)
+    if (gml_json_is_number(value) && by->minimum && value->valuedouble < by->minimum->valuedouble)
         return GML_FAIL(error, "must be at least %g", by->minimum->valuedouble);
     if (cJSON_IsString(value) && by->min_length && !value->valuestring[0])
         return GML_FAIL(error, "must not be empty");

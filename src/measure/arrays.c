@@ -53,10 +53,16 @@ static const void *whole_array(gml_arrays *arrays, const gml_array *array, gml_e
         gml_error_set(error, true, "the host has no memory for a reference of %s", gml_format_size(bytes).text);
         return NULL;
     }
+    reader.in.error = &(gml_error){""};
     if (array->desc.whole)
         array->desc.make(&reader.in, 0, array->desc.count, data);
     else
         gml_array_write(&reader, 0, array->desc.count, data);
+    if (reader.in.error->text[0]) {
+        *error = *reader.in.error;
+        free(data);
+        return NULL;
+    }
     gml_arrays_store(arrays, array, data);
     return data;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "case/macros.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,42 +55,6 @@ void gml_kernels_destroy(gml_kernels *kernels) {
     gml_shader_compiler_stop();
 }
 
-static bool dispatch_defines(const gml_dispatch_desc *dispatch, const char *name) {
-    for (size_t i = 0; i < GML_MAX_MACROS && dispatch->macros[i].name; i++)
-        if (strcmp(dispatch->macros[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-static void define_params(gml_text *text, const gml_point *point, gml_params params,
-                          const gml_dispatch_desc *dispatch) {
-    for (size_t i = 0; i < params.count; i++) {
-        const gml_param *param = &params.items[i];
-        bool overridden =
-            gml_point_find(point, param->name) != &param->value || dispatch_defines(dispatch, param->name);
-        bool is_macro = gml_is_macro_name(param->name) || (dispatch->foreign && params.items == point->defines.items);
-        if (!is_macro || overridden)
-            continue;
-        const char *word = param->value.text;
-        gml_label number = gml_value_label(param->value);
-        gml_text_append(text, "#define %s %s\n", param->name, word ? word : number.text);
-        if (word && gml_is_identifier(word)) /* the preprocessor cannot compare words */
-            gml_text_append(text, "#define %s_%s 1\n", param->name, word);
-    }
-}
-
-static gml_text write_macros(const gml_point *point, const gml_dispatch_desc *dispatch) {
-    gml_text text = {0};
-    gml_text_append(&text, "%s", "");
-    for (size_t i = 0; i < GML_MAX_MACROS && dispatch->macros[i].name; i++)
-        gml_text_append(&text, "#define %s %lld\n", dispatch->macros[i].name, (long long)dispatch->macros[i].value);
-    if (!dispatch->only_these_macros) {
-        define_params(&text, point, point->axes, dispatch);
-        define_params(&text, point, point->defines, dispatch);
-    }
-    return text;
-}
-
 static uint64_t hash_text(uint64_t key, const char *text) { return text ? gml_hash(key, text, strlen(text) + 1) : key; }
 
 static uint64_t kernel_key(const gml_point *point, const gml_dispatch_desc *dispatch, const char *macros) {
@@ -122,7 +87,7 @@ static gml_shader_desc describe_source(gml_kernels *kernels, const gml_point *po
 }
 
 static entry *find_or_add(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
-    gml_text macros = write_macros(point, dispatch);
+    gml_text macros = gml_macro_lines(point, dispatch);
     uint64_t key = kernel_key(point, dispatch, macros.data);
     size_t index = 0;
     while (index < kernels->count && kernels->entries[index]->key != key)

@@ -71,7 +71,8 @@ static bool plan_and_describe(input *in, const char *path, const gml_request *re
               gml_plan_build(&plan, &manifest, request, (gml_plan_limits){GML_GIB}, &in->error);
     for (size_t i = 0; ok && i < GML_MIN(plan.case_count, 4); i++) {
         gml_case *c = gml_case_create(&plan.cases[i].point, &device, (gml_compiler){any_shader});
-        gml_describe_custom(c);
+        if (c->point->custom)
+            gml_describe_custom(c);
         require(gml_os_is_utf8(c->problem.text));
         gml_case_destroy(c);
     }

@@ -10,25 +10,17 @@
 
 static double tolerance_of(gml_user_case *user, const gml_user_buffer *buffer, uint32_t field) {
     gml_type type = buffer->layout.fields[field].type;
-    const cJSON *given = gml_field_setting(buffer, field, "tolerance");
-    if (!given && gml_type_kind(type) == 'f')
-        given = gml_user_setting(user, NULL, "tolerance");
-    if (given)
-        return gml_user_number(user, given, "tolerance");
+    const gml_field_rules rules = gml_user_rules(user, &buffer->spec->fields[field]);
+    if (rules.kind == GML_TOLERANCE_SCALED)
+        return rules.tolerance;
     if (gml_type_kind(type) != 'f') /* devices may round a normalised channel either way */
-        return buffer->is_texels && gml_format_about(buffer->shape.format)->seen_as_floats;
+        return buffer->spec->is_texels && gml_format_about(buffer->shape.format)->seen_as_floats;
     static const double by_bytes[] = {[2] = 1e-2, [4] = 1e-5, [8] = 1e-12};
     return by_bytes[gml_type_bytes(type)];
 }
 
 static const gml_user_buffer *counter_of(gml_user_case *user, const gml_user_buffer *buffer) {
-    const char *name = cJSON_GetStringValue(gml_buffer_setting(buffer, "valid_up_to"));
-    const gml_user_buffer *counter = name ? gml_user_buffer_named(user, name) : NULL;
-    if (counter && (counter->layout.field_count != 1 || gml_type_kind(counter->layout.fields[0].type) == 'f')) {
-        gml_user_reject(user, "the counter '%s' is not a buffer of integers", name);
-        return NULL;
-    }
-    return counter;
+    return buffer->spec->counter ? gml_user_buffer_of(user, buffer->spec->counter) : NULL;
 }
 
 static gml_check expect_files(gml_user_case *user, const gml_user_buffer *buffer, gml_judgement *judgement,
@@ -36,8 +28,8 @@ static gml_check expect_files(gml_user_case *user, const gml_user_buffer *buffer
     gml_check check = GML_CHECK_EXACT;
     judgement->want = gml_plain_layout(&buffer->layout);
     for (uint32_t i = 0; i < buffer->layout.field_count; i++) {
-        const char *file = gml_json_text(gml_field_setting(buffer, i, "expect"), "file");
-        if (!file || (buffer->fields && gml_buffer_setting(buffer, "expect"))) {
+        const gml_template *file = buffer->spec->fields[i].expect;
+        if (!file) {
             gml_user_reject(user, "give each field an 'expect' of its own, or none");
             break;
         }
@@ -60,11 +52,10 @@ static bool same_fields(const gml_record_layout *a, const gml_record_layout *b) 
 static gml_check expect_baseline(gml_user_case *user, gml_user_case *baseline, const gml_user_buffer *buffer,
                                  gml_judgement *judgement, gml_inspect_desc *desc) {
     const gml_user_buffer *twin = NULL;
-    for (size_t i = 0; i < baseline->buffer_count; i++)
-        if (strcmp(baseline->buffers[i].name, buffer->name) == 0 &&
-            cJSON_IsTrue(gml_buffer_setting(&baseline->buffers[i], "output")))
+    for (size_t i = 0; i < baseline->variant->buffer_count; i++)
+        if (strcmp(baseline->buffers[i].spec->name, buffer->spec->name) == 0 && baseline->buffers[i].spec->output)
             twin = &baseline->buffers[i];
-    bool same_variant = baseline->scope.variant == user->scope.variant;
+    bool same_variant = baseline->variant == user->variant;
     if (twin && same_variant && twin->layout.count != buffer->layout.count)
         return GML_CHECK_WRITTEN; /* the baseline's axis changes the problem */
     if (!twin || !same_fields(&twin->layout, &buffer->layout) ||
@@ -138,7 +129,7 @@ static void save(gml_user_case *user, const gml_user_buffer *buffer, const gml_j
                  gml_inspect_desc desc) {
     gml_arena *arena = &user->c->arena;
     const gml_point *point = user->c->point;
-    const char *name = gml_json_text(point->variant, "name");
+    const char *name = user->variant->name;
     for (size_t i = 0; i < point->axes.count; i++)
         if (strcmp(point->axes.items[i].name, "cache") != 0)
             name = gml_arena_format(arena, "%s,%s=%s", name, point->axes.items[i].name,
@@ -146,7 +137,7 @@ static void save(gml_user_case *user, const gml_user_buffer *buffer, const gml_j
     saving job = {.judgement = *judgement};
     memcpy(job.extent, buffer->shape.extent, sizeof job.extent);
     int length = snprintf(job.folder, sizeof job.folder, "%s/%s/%s", point->save_dir,
-                          as_file_name(arena, gml_json_text(point->entry, "id")), as_file_name(arena, name));
+                          as_file_name(arena, user->variant->experiment), as_file_name(arena, name));
     if (length >= (int)sizeof job.folder)
         gml_user_reject(user, "the path for --save-outputs is too long");
     desc.run = save_output;
@@ -158,14 +149,13 @@ static void save(gml_user_case *user, const gml_user_buffer *buffer, const gml_j
 static void check_output(gml_user_case *user, gml_user_case *baseline, const gml_user_buffer *buffer) {
     const gml_record_layout *layout = &buffer->layout;
     const gml_user_buffer *counter = counter_of(user, buffer);
-    gml_judgement judgement = {*layout, .unordered = cJSON_IsTrue(gml_buffer_setting(buffer, "unordered")),
-                               .has_counter = counter != NULL};
+    gml_judgement judgement = {*layout, .unordered = buffer->spec->unordered, .has_counter = counter != NULL};
     gml_inspect_desc desc = {gml_judge_output, GML_CHECK_WRITTEN, .args = GML_BYTES(judgement)};
-    bool checked = !cJSON_IsFalse(gml_buffer_setting(buffer, "check"));
+    bool checked = buffer->spec->checked;
     bool ordered_integers = checked && !judgement.unordered && !counter;
     for (uint32_t i = 0; i < layout->field_count; i++) {
         judgement.tolerance[i] = tolerance_of(user, buffer, i);
-        snprintf(judgement.names[i], sizeof judgement.names[i], "%s", buffer->field_names[i]);
+        snprintf(judgement.names[i], sizeof judgement.names[i], "%s", buffer->spec->fields[i].name);
         ordered_integers &= gml_type_kind(layout->fields[i].type) != 'f' && judgement.tolerance[i] == 0;
         if (buffer->parts[layout->fields[i].part].bytes <
             gml_field_offset(&layout->fields[i], layout->count - 1) + gml_field_bytes(&layout->fields[i]))
@@ -181,7 +171,7 @@ static void check_output(gml_user_case *user, gml_user_case *baseline, const gml
     }
     if (user->scope.save_dir) /* first, so that a wrong output can be looked at */
         save(user, buffer, &judgement, desc);
-    if (checked && gml_field_setting(buffer, 0, "expect"))
+    if (checked && buffer->spec->fields[0].expect)
         desc.check = expect_files(user, buffer, &judgement, &desc);
     else if (checked && baseline)
         desc.check = expect_baseline(user, baseline, buffer, &judgement, &desc);
@@ -190,17 +180,14 @@ static void check_output(gml_user_case *user, gml_user_case *baseline, const gml
 
 void gml_describe_checks(gml_user_case *user, gml_user_case *baseline) {
     size_t outputs = 0;
-    for (size_t i = 0; i < user->buffer_count && !gml_user_stopped(user); i++) {
+    for (size_t i = 0; i < user->variant->buffer_count && !gml_user_stopped(user); i++) {
         const gml_user_buffer *buffer = &user->buffers[i];
-        user->place = gml_arena_format(&user->c->arena, "buffer %s", buffer->name);
-        bool is_output = cJSON_IsTrue(gml_buffer_setting(buffer, "output")) && buffer->layout.part_count;
-        outputs += is_output;
-        if (is_output)
+        user->buffer_name = buffer->spec->name;
+        outputs += buffer->spec->output;
+        if (buffer->spec->output)
             check_output(user, baseline, buffer);
-        else if (gml_field_setting(buffer, 0, "expect"))
-            gml_user_reject(user, "it has an 'expect', but is not an 'output'");
     }
-    user->place = NULL;
+    user->buffer_name = NULL;
     if (!outputs)
         gml_user_reject(user, "no buffer is an 'output', so nothing shows that the shader did any work");
 }

@@ -1,27 +1,25 @@
-/* The workload that a user's manifest describes: see docs/custom-shaders.md. A mistake rejects the case, with its place
-   in the manifest; since the first reason stands, functions return something harmless and carry on. */
+/* The workload that a user's manifest describes: see docs/custom-shaders.md. reader.h reads a variant once, and these
+   files describe it at one point. A mistake rejects the case, with its place in the manifest; since the first reason
+   stands, functions return something harmless and carry on. */
 #pragma once
 
-#include "manifest/schema.h"
+#include "manifest/custom/variant.h"
 #include "shader/shader.h"
 
 typedef struct gml_user_buffer {
-    const char *name;
-    const cJSON *own, *shared; /* the variant's entry and the experiment's; either may be NULL */
+    const gml_custom_buffer *spec;
     gml_record_layout layout;
-    const cJSON *fields; /* NULL for a plain buffer */
-    const char *field_names[GML_MAX_FIELDS];
     gml_slot parts[GML_MAX_FIELDS]; /* after the swaps so far; none for a uniform block */
     gml_resource_desc shape;        /* the extent and format */
-    bool is_texels;
 } gml_user_buffer;
 
 typedef struct gml_user_case {
     gml_case *c;
-    gml_point scope;   /* the case's point, with a pass's repeat index */
-    const char *place; /* for messages */
-    gml_user_buffer *buffers;
-    size_t buffer_count;
+    const gml_custom_variant *variant;
+    gml_point scope;          /* the case's point, with the indices of the repeats around the pass */
+    const char *place;        /* for messages: a pass's place, */
+    const char *buffer_name;  /* or else a buffer */
+    gml_user_buffer *buffers; /* one for each of the variant's */
 } gml_user_case;
 
 void gml_describe_custom(gml_case *c);
@@ -29,21 +27,23 @@ void gml_describe_custom(gml_case *c);
 /* values.c */
 void gml_user_reject(gml_user_case *user, const char *format, ...) GML_PRINTF(2);
 static inline bool gml_user_stopped(const gml_user_case *user) { return user->c->problem.text[0]; }
-/* A pass's, else the variant's, else the experiment's. `pass` may be NULL. */
-const cJSON *gml_user_setting(const gml_user_case *user, const cJSON *pass, const char *key);
-const cJSON *gml_buffer_setting(const gml_user_buffer *buffer, const char *key);
-/* A field's, else its buffer's. */
-const cJSON *gml_field_setting(const gml_user_buffer *buffer, uint32_t field, const char *key);
-/* A number, a boolean or an expression. */
-double gml_user_number(gml_user_case *user, const cJSON *value, const char *what);
-/* `fallback` if there is no value. */
-uint64_t gml_user_whole(gml_user_case *user, const cJSON *value, const char *what, uint64_t fallback, uint64_t min,
-                        uint64_t max);
-/* With each {expression} replaced by its value. */
-const char *gml_user_text(gml_user_case *user, const char *text);
-gml_user_buffer *gml_user_buffer_named(gml_user_case *user, const char *name);
+static inline gml_scope gml_user_scope(const gml_user_case *user) { return (gml_scope){&user->scope, user->c->device}; }
+/* 0 if there is no expression. */
+gml_value gml_user_number(gml_user_case *user, const gml_expression *number, const char *what);
+uint64_t gml_user_within(gml_user_case *user, gml_value number, const char *what, uint64_t min, uint64_t max);
+/* `fallback` if there is no expression. */
+uint64_t gml_user_whole(gml_user_case *user, const gml_expression *number, const char *what, uint64_t fallback,
+                        uint64_t min, uint64_t max);
+const char *gml_user_text(gml_user_case *user, const gml_template *text);
+static inline gml_user_buffer *gml_user_buffer_of(const gml_user_case *user, const gml_custom_buffer *spec) {
+    return &user->buffers[spec - user->variant->buffers];
+}
 /* Rejects an image, a uniform block and separate fields. */
-gml_slot gml_user_one_buffer(gml_user_case *user, const char *name);
+gml_slot gml_user_one_buffer(gml_user_case *user, const gml_custom_buffer *spec);
+/* The buffer whose address a value is. */
+gml_slot gml_user_addressed(gml_user_case *user, const gml_given *address);
+/* A field's rules, with their numbers worked out. */
+gml_field_rules gml_user_rules(gml_user_case *user, const gml_custom_field *field);
 
 /* layout.c */
 /* Places fields whose types and count are set, and gives each part's size. */
@@ -61,16 +61,31 @@ const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *
 bool gml_check_array_file(const char *path, const gml_field_layout *field, uint64_t *count, uint64_t *offset,
                           gml_error *error);
 /* With a `count` of 0, as many as the file holds. */
-const gml_array *gml_file_values(gml_user_case *user, const char *name, const gml_field_layout *field, uint64_t count);
+const gml_array *gml_file_values(gml_user_case *user, const gml_template *file, const gml_field_layout *field,
+                                 uint64_t count);
 bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,
                   gml_error *error);
 
 /* buffers.c */
 void gml_describe_buffers(gml_user_case *user);
 
-/* blocks.c: the bytes of a block, from values by name or in a list. Later `sources` fill in what earlier ones lack. */
-gml_bytes gml_fill_block(gml_user_case *user, const gml_block *block, const cJSON *const sources[3], const char *key,
+/* blocks.c */
+/* The bytes of a block, from values by name or in a list. */
+gml_bytes gml_fill_block(gml_user_case *user, const gml_block *block, const gml_layer *values, const char *key,
                          gml_addresses *addresses);
+/* The value that an object has for a member such as "lights[1].colour", as one key or as nested objects and lists. */
+const gml_given *gml_find_member(const gml_given *object, const char *member);
+
+/* bindings.c */
+void gml_bind_resources(gml_user_case *user, gml_custom_bindings bindings, const gml_shader *shader,
+                        gml_dispatch_desc *dispatch);
+
+/* dispatch.c */
+/* Which shader a pass runs, and how it is compiled. */
+gml_dispatch_desc gml_choose_shader(gml_user_case *user, const gml_custom_dispatch *spec);
+/* A key of `constants`, without its value. */
+gml_constant gml_constant_named(const char *key);
+void gml_describe_dispatch(gml_user_case *user, const gml_custom_dispatch *spec);
 
 /* passes.c */
 void gml_describe_passes(gml_user_case *user);

@@ -6,117 +6,143 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum source { WHOLE_RANGE, BETWEEN, INDEX, PERMUTATION, LIST } source;
+typedef enum source { WHOLE_RANGE, BETWEEN, BETWEEN_WIDE, INDEX, PERMUTATION, LIST } source;
 
 typedef struct generator {
     uint32_t source, type, components, seed;
-    uint64_t scalars, value_count;
+    uint64_t scalars;
+    double low, high;        /* BETWEEN */
+    uint64_t wide_low, span; /* BETWEEN_WIDE; a span of 0 stands for 2^64 */
+    uint64_t list_length;    /* in scalars, which follow the generator in memory */
 } generator;
-
-/* The bounds, or the list, follow it in memory. */
-static double *values_of(const generator *g) { return (double *)(g + 1); }
 
 static uint32_t permuted(uint32_t index, uint64_t count, uint32_t seed) {
     uint32_t bits = gml_bits_for((uint32_t)GML_MIN(count, 1U << 31));
     return gml_shuffle_below(index, (uint32_t)count, bits, seed, 1);
 }
 
-static double generated(const generator *g, size_t index) {
+static double between(const generator *g, size_t index) {
+    bool is_float = gml_type_kind(g->type) == 'f';
+    int bits = is_float ? 24 : 32;
+    double value = g->low + (g->high - g->low) * ldexp(gml_random_bits(g->seed, (uint32_t)index) >> (32 - bits), -bits);
+    if (g->type == GML_F32 && (float)value >= g->high) /* rounding must not reach the open end */
+        return nextafterf((float)value, -INFINITY);
+    return is_float ? value : fmin(value, g->high - 1);
+}
+
+/* The upper half of the 128-bit product. */
+static uint64_t multiply_high(uint64_t a, uint64_t b) {
+    uint64_t middle = (a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) + (((uint32_t)a * (b >> 32) + (uint32_t)middle) >> 32);
+}
+
+static void write_scalar(const generator *g, size_t index, size_t bytes, void *to) {
+    uint64_t bits = 0;
     switch (g->source) {
-    case BETWEEN: {
-        int bits = gml_type_kind(g->type) == 'f' ? 24 : 32; /* more would round up to the open end */
-        return values_of(g)[0] + (values_of(g)[1] - values_of(g)[0]) *
-                                     ldexp(gml_random_bits(g->seed, (uint32_t)index) >> (32 - bits), -bits);
-    }
-    case INDEX: return (double)index;
-    case PERMUTATION: return permuted((uint32_t)index, g->scalars, g->seed);
-    default: return values_of(g)[index % g->value_count];
+    case BETWEEN: gml_scalar_write(g->type, between(g, index), to); break;
+    case INDEX: gml_scalar_write(g->type, (double)index, to); break;
+    case PERMUTATION: gml_scalar_write(g->type, permuted((uint32_t)index, g->scalars, g->seed), to); break;
+    case LIST: memcpy(to, (const char *)(g + 1) + index % g->list_length * bytes, bytes); break;
+    default:
+        bits = gml_random_bits(g->seed, (uint32_t)index) | (uint64_t)gml_random_bits(~g->seed, (uint32_t)index) << 32;
+        bits = g->wide_low + (g->span ? multiply_high(bits, g->span) : bits);
+        memcpy(to, &bits, bytes);
     }
 }
 
 static void generate(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const generator *g = in->args;
     size_t bytes = gml_type_bytes(g->type);
-    for (size_t i = 0; i < count * g->components; i++) {
-        size_t index = first * g->components + i;
-        char *to = (char *)out + i * bytes;
-        if (g->source == WHOLE_RANGE)
-            memcpy(to,
-                   (uint32_t[]){gml_random_bits(g->seed, (uint32_t)index), gml_random_bits(~g->seed, (uint32_t)index)},
-                   bytes);
-        else
-            gml_scalar_write(g->type, generated(g, index), to);
-    }
+    for (size_t i = 0; i < count * g->components; i++)
+        write_scalar(g, first * g->components + i, bytes, (char *)out + i * bytes);
 }
 
-static generator *with_values(gml_user_case *user, generator head, const cJSON *values, bool are_bounds) {
-    const cJSON *item = cJSON_IsArray(values) ? values->child : values;
-    head.value_count = cJSON_IsArray(values) ? (uint64_t)cJSON_GetArraySize(values) : 1;
-    generator *g = gml_arena_allocate(&user->c->arena, 1, sizeof *g + head.value_count * sizeof(double));
-    *g = head;
-    for (size_t i = 0; item && i < g->value_count; i++, item = item->next) {
-        values_of(g)[i] = gml_user_number(user, item, "init");
-        bool is_open_end = are_bounds && i == 1 && gml_type_kind(g->type) != 'f';
-        if (!gml_scalar_fits(g->type, values_of(g)[i] - is_open_end))
-            gml_user_reject(user, "init: %s cannot hold %.15g", gml_type_name(g->type).text, values_of(g)[i]);
+static void store(gml_user_case *user, gml_value value, gml_type type, void *to) {
+    gml_error error;
+    if (!gml_value_store(value, type, to, &error))
+        gml_user_reject(user, "init: %s %s", gml_type_name(type).text, error.text);
+}
+
+static void set_range(gml_user_case *user, const gml_given bounds[2], generator *g) {
+    const gml_value low = gml_user_number(user, bounds[0].number, "init");
+    const gml_value high = gml_user_number(user, bounds[1].number, "init");
+    bool is_float = gml_type_kind(g->type) == 'f';
+    uint64_t first = 0;
+    uint64_t last = 0;
+    if (!gml_value_is_less(low, high))
+        gml_user_reject(user, "init: the range [%s, %s) is empty", gml_value_label(low).text,
+                        gml_value_label(high).text);
+    store(user, low, g->type, &first);
+    store(user, gml_value_add(high, (gml_value){.number = is_float ? 0 : -1}), g->type, &last);
+    if (is_float || (low.number >= -0x1p32 && high.number <= 0x1p32 && high.number - low.number <= 0x1p32)) {
+        *g = (generator){BETWEEN, g->type, g->components, g->seed, g->scalars, low.number, high.number};
+        return;
     }
-    if (are_bounds && values_of(g)[0] >= values_of(g)[1])
-        gml_user_reject(user, "init: the range [%g, %g) is empty", values_of(g)[0], values_of(g)[1]);
-    if (!are_bounds && g->scalars % g->value_count)
-        gml_user_reject(user, "init: a list of %llu values does not repeat evenly in %llu",
-                        (unsigned long long)g->value_count, (unsigned long long)g->scalars);
+    g->source = BETWEEN_WIDE;
+    g->wide_low = first;
+    g->span = last - first + 1;
+}
+
+/* In a table of addresses, each item of the list fills 64 bits, whether the type is u64 or a pair of words. */
+static const generator *with_list(gml_user_case *user, const gml_custom_init *init, generator head) {
+    gml_type type = init->kind == GML_INIT_ADDRESSES ? GML_U64 : head.type;
+    size_t bytes = gml_type_bytes(type);
+    head.source = LIST;
+    head.list_length = init->count * bytes / gml_type_bytes(head.type);
+    generator *g = gml_arena_allocate(&user->c->arena, 1, sizeof *g + init->count * bytes);
+    *g = head;
+    const char *word = init->values->number ? init->values->number->text : NULL;
+    if (init->count == 1 && word && gml_is_identifier(word) && !gml_point_find(&user->scope, word))
+        gml_user_reject(user, "init: '%s' is not random, zero, index, permutation or an axis", word);
+    for (size_t i = 0; i < init->count; i++)
+        store(user, gml_user_number(user, init->values[i].number, "init"), type, (char *)(g + 1) + i * bytes);
+    if (g->list_length && g->scalars % g->list_length)
+        gml_user_reject(user, "init: a list of %zu values does not repeat evenly in %llu", init->count,
+                        (unsigned long long)(g->scalars * gml_type_bytes(head.type) / bytes));
     return g;
 }
 
-static bool is_word(const cJSON *init, const char *word) {
-    return cJSON_IsString(init) && gml_respell(init->valuestring, word);
+/* A float holds every whole number only up to a point. */
+static bool counts_to(gml_type type, uint64_t last) {
+    uint64_t stored = 0;
+    gml_scalar_write(type, (double)(last | 1), &stored);
+    return gml_scalar_fits(type, (double)last) && gml_scalar_read(type, &stored) == (double)(last | 1);
 }
 
-static const generator *choose_generator(gml_user_case *user, generator head, const cJSON *init) {
-    cJSON one = {.type = cJSON_Number, .valuedouble = 1};
-    cJSON minus_one = {.next = &one, .type = cJSON_Number, .valuedouble = -1};
-    bool random_floats = is_word(init, "random") && gml_type_kind(head.type) == 'f';
-    if (random_floats || cJSON_IsObject(init)) {
-        head.source = BETWEEN;
-        return with_values(
-            user, head, random_floats ? &(cJSON){.child = &minus_one, .type = cJSON_Array} : gml_json(init, "random"),
-            true);
-    }
-    if (is_word(init, "index") || is_word(init, "permutation")) {
-        head.source = is_word(init, "index") ? INDEX : PERMUTATION;
-        if (head.source == PERMUTATION &&
-            (head.scalars > 1ULL << 31 || !gml_scalar_fits(head.type, (double)head.scalars - 1)))
+static const generator *choose_generator(gml_user_case *user, const gml_custom_init *init, generator head) {
+    switch (init->kind) {
+    case GML_INIT_RANDOM:
+        if (gml_type_kind(head.type) == 'f')
+            head = (generator){BETWEEN, head.type, head.components, head.seed, head.scalars, -1, 1};
+        break;
+    case GML_INIT_BETWEEN: set_range(user, init->values, &head); break;
+    case GML_INIT_INDEX: head.source = INDEX; break;
+    case GML_INIT_PERMUTATION:
+        head.source = PERMUTATION;
+        if (head.scalars > 1ULL << 31 || !counts_to(head.type, head.scalars - 1))
             gml_user_reject(user, "init: %s cannot hold a permutation of %llu", gml_type_name(head.type).text,
                             (unsigned long long)head.scalars);
-    } else if (!is_word(init, "random")) {
-        const char *word = is_word(init, "zero") ? NULL : cJSON_GetStringValue(init);
-        if (word && gml_is_identifier(word) && !gml_point_find(&user->scope, word))
-            gml_user_reject(user, "init: '%s' is not random, zero, index, permutation or an axis", word);
-        head.source = LIST;
-        return with_values(user, head, is_word(init, "zero") ? &(cJSON){.type = cJSON_Number} : init, false);
+        break;
+    default: return with_list(user, init, head);
     }
     return gml_arena_copy(&user->c->arena, &head, sizeof head);
 }
 
 const gml_array *gml_initial_values(gml_user_case *user, const gml_user_buffer *buffer, uint32_t index) {
     const gml_field_layout *field = &buffer->layout.fields[index];
-    const cJSON *init = gml_field_setting(buffer, index, "init");
+    const gml_custom_init *init = &buffer->spec->fields[index].init;
     uint64_t count = buffer->layout.count;
-    if (!init)
+    if (init->kind == GML_INIT_NONE)
         return NULL;
-    if (cJSON_IsObject(init) && cJSON_GetArraySize(init) != 1) {
-        gml_user_reject(user, "init: give either 'random' or 'file'");
-        return NULL;
-    }
-    if (gml_json(init, "file"))
-        return gml_file_values(user, gml_json_text(init, "file"), field, count);
-    const char *name = buffer->field_names[index];
+    if (init->kind == GML_INIT_FILE)
+        return gml_file_values(user, init->file, field, count);
+    const char *name = buffer->spec->fields[index].name;
     uint32_t seed = gml_seed(user->c, (uint32_t)gml_hash(GML_HASH_START, name, strlen(name)));
-    if (is_word(init, "random") && gml_type_bytes(field->type) == 4) /* the same values, made on the device */
+    if (init->kind == GML_INIT_RANDOM && gml_type_bytes(field->type) == 4) /* the same values, made on the device */
         return gml_random(user->c, seed, count * field->components,
                           field->type == GML_F32 ? GML_RANDOM_REALS : GML_RANDOM_BITS);
     const generator *g = choose_generator(
-        user, (generator){WHOLE_RANGE, field->type, field->components, seed, count * field->components}, init);
+        user, init, (generator){WHOLE_RANGE, field->type, field->components, seed, count * field->components});
     return gml_recipe(user->c, &(gml_array_desc){count, field->type, field->components, generate,
-                                                 .args = {g, sizeof *g + g->value_count * sizeof(double)}});
+                                                 .args = {g, sizeof *g + g->list_length * gml_type_bytes(g->type)}});
 }

@@ -6,19 +6,17 @@
 
 #define NO_BLOCKS (1ULL << 40)
 
-typedef enum rules { STD430, STD140, SCALAR } rules;
-
-static uint64_t alignment(const gml_field_layout *field, rules by) {
+static uint64_t alignment(const gml_field_layout *field, gml_layout_rules by) {
     uint64_t components = field->components == 3 ? 4 : field->components;
-    return gml_type_bytes(field->type) * (by == SCALAR ? 1 : components);
+    return gml_type_bytes(field->type) * (by == GML_SCALAR ? 1 : components);
 }
 
-static uint64_t aggregate_alignment(uint64_t of_members, rules by) {
-    return by == STD140 ? GML_MAX(of_members, 16) : of_members;
+static uint64_t aggregate_alignment(uint64_t of_members, gml_layout_rules by) {
+    return by == GML_STD140 ? GML_MAX(of_members, 16) : of_members;
 }
 
 /* A struct of the fields or, with a `block`, of arrays of that many of each. Gives its size in an array. */
-static uint64_t place_struct(gml_field_layout *fields, uint32_t count, uint64_t block, rules by) {
+static uint64_t place_struct(gml_field_layout *fields, uint32_t count, uint64_t block, gml_layout_rules by) {
     uint64_t end = 0;
     uint64_t widest = 1;
     for (gml_field_layout *field = fields; field < fields + count; field++) {
@@ -35,23 +33,10 @@ static uint64_t place_struct(gml_field_layout *fields, uint32_t count, uint64_t 
     return bytes;
 }
 
-/* A variant's or the experiment's setting applies to records only. */
-static const char *layout_setting(gml_user_case *user, const gml_user_buffer *buffer, const char *key,
-                                  const char *fallback) {
-    const cJSON *const candidates[] = {
-        gml_json(buffer->own, key), buffer->fields ? gml_json(user->scope.variant, key) : NULL,
-        gml_json(buffer->shared, key), buffer->fields ? gml_json(user->scope.entry, key) : NULL};
-    for (size_t i = 0; i < GML_COUNT(candidates); i++)
-        if (candidates[i])
-            return gml_user_text(user, candidates[i]->valuestring);
-    return fallback;
-}
-
 void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_bytes[GML_MAX_FIELDS]) {
     gml_record_layout *layout = &buffer->layout;
-    const char *name = layout_setting(user, buffer, "layout", "aos");
-    const char *rules_name = layout_setting(user, buffer, "rules", buffer->is_texels ? "scalar" : "std430");
-    rules by = strcmp(rules_name, "scalar") == 0 ? SCALAR : (rules)(strcmp(rules_name, "std140") == 0);
+    const char *name = buffer->spec->layout ? gml_user_text(user, buffer->spec->layout) : "aos";
+    gml_layout_rules by = buffer->spec->rules;
     uint64_t block = 0;
     layout->part_count = 1;
     if (gml_same_letters(name, "separate")) {
@@ -63,7 +48,8 @@ void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_byt
         return;
     }
     if (gml_glob_matches("aosoa:*", name))
-        block = gml_user_whole(user, GML_JSON_TEXT(strchr(name, ':') + 1), "the block of aosoa", 1, 1, 1 << 20);
+        block = gml_user_whole(user, gml_expression_parse(&user->c->arena, strchr(name, ':') + 1), "the block of aosoa",
+                               1, 1, 1 << 20);
     else if (gml_same_letters(name, "soa"))
         block = layout->count;
     else if (!gml_same_letters(name, "aos"))

@@ -13,6 +13,7 @@
 
 typedef struct file_args {
     uint64_t offset, element_bytes;
+    uint64_t version; /* so that the array's key changes with the file */
     char path[];
 } file_args;
 
@@ -20,12 +21,12 @@ static void read_elements(const gml_ingredients *in, size_t first, size_t count,
     (void)first;
     const file_args *args = in->args;
     FILE *file = fopen(args->path, "rb");
-    if (!file || fseek(file, (long)args->offset, SEEK_SET) != 0 ||
-        fread(out, args->element_bytes, count, file) != count) {
-        gml_log("error: %s changed while it was in use", args->path);
-        exit(EXIT_FAILURE);
-    }
-    fclose(file);
+    bool ok = file && fseek(file, (long)args->offset, SEEK_SET) == 0 &&
+              fread(out, args->element_bytes, count, file) == count && gml_os_file_version(args->path) == args->version;
+    if (file)
+        fclose(file);
+    if (!ok)
+        gml_error_set(in->error, false, "%s changed while it was in use", gml_path_name(args->path));
 }
 
 static gml_label npy_type(gml_type type) {
@@ -87,6 +88,25 @@ static bool check_header(FILE *file, const char *path, gml_type type, uint64_t *
            check_shape(shape, *order == 'T', scalars_from(path, *offset, type), error);
 }
 
+/* An archive starts with its first member's header, which ends in that member's name. */
+static bool is_npz(const unsigned char *start, size_t length) {
+    size_t name_end = 30 + (size_t)start[26] + 256 * (size_t)start[27];
+    return memcmp(start, "PK\3\4", 4) == 0 && name_end <= length && memcmp(start + name_end - 4, ".npy", 4) == 0;
+}
+
+/* Its content tells the kind of a file, and else its name. */
+static bool find_data(FILE *file, const char *path, gml_type type, uint64_t *offset, gml_error *error) {
+    unsigned char start[512] = {0};
+    size_t length = fread(start, 1, sizeof start, file);
+    bool is_npy = memcmp(start, MAGIC, 6) == 0;
+    if (!is_npy && (is_npz(start, length) || gml_glob_matches("*.npz", path)))
+        return GML_FAIL(error, "it is an .npz archive; save the one array with numpy.save");
+    if (!is_npy && !gml_glob_matches("*.npy", path))
+        return true;
+    return (fseek(file, 0, SEEK_SET) == 0 || GML_FAIL(error, "%s", strerror(errno))) &&
+           check_header(file, path, type, offset, error);
+}
+
 bool gml_check_array_file(const char *path, const gml_field_layout *field, uint64_t *count, uint64_t *offset,
                           gml_error *error) {
     gml_type type = field->type;
@@ -96,7 +116,7 @@ bool gml_check_array_file(const char *path, const gml_field_layout *field, uint6
     if (!file)
         return GML_FAIL(error, "%s", strerror(errno));
     *offset = 0;
-    bool ok = !gml_glob_matches("*.npy", path) || check_header(file, path, type, offset, error);
+    bool ok = find_data(file, path, type, offset, error);
     fclose(file);
     double held = scalars_from(path, *offset, type);
     if (!*count)
@@ -106,13 +126,15 @@ bool gml_check_array_file(const char *path, const gml_field_layout *field, uint6
                                                       gml_type_name(type).text, (unsigned long long)scalars));
 }
 
-const gml_array *gml_file_values(gml_user_case *user, const char *name, const gml_field_layout *field, uint64_t count) {
+const gml_array *gml_file_values(gml_user_case *user, const gml_template *file, const gml_field_layout *field,
+                                 uint64_t count) {
     gml_arena *arena = &user->c->arena;
-    name = gml_user_text(user, name);
+    const char *name = gml_user_text(user, file);
     const char *path = gml_path_join(arena, user->scope.manifest_dir, name);
     size_t args_bytes = sizeof(file_args) + strlen(path) + 1;
     file_args *args = gml_arena_allocate(arena, 1, args_bytes);
     args->element_bytes = gml_field_bytes(field);
+    args->version = gml_os_file_version(path);
     memcpy(args->path, path, strlen(path) + 1);
     gml_error error;
     if (!gml_check_array_file(path, field, &count, &args->offset, &error))

@@ -1,0 +1,68 @@
+#include "case/macros.h"
+
+#include <string.h>
+
+static size_t name_length(const char *macro) { return strcspn(macro, " ("); }
+
+void gml_macro_add(gml_arena *arena, gml_params *macros, gml_param macro) {
+    size_t length = name_length(macro.name);
+    for (size_t i = 0; i < macros->count; i++)
+        if (strncmp(macros->items[i].name, macro.name, length) == 0 && name_length(macros->items[i].name) == length)
+            return;
+    *GML_APPEND(arena, macros->items, macros->count) = macro;
+}
+
+const char *gml_macro_word(const gml_param *macro) {
+    const char *text = macro->value.text;
+    return text && gml_is_identifier(text) && gml_is_identifier(macro->name) ? text : NULL;
+}
+
+gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const gml_dispatch_desc *dispatch) {
+    gml_params macros = {0};
+    for (size_t i = 0; i < GML_MAX_MACROS && dispatch->macros[i].name; i++)
+        gml_macro_add(arena, &macros,
+                      (gml_param){dispatch->macros[i].name, {.number = (double)dispatch->macros[i].value}});
+    for (size_t i = 0; i < dispatch->defines.count; i++)
+        gml_macro_add(arena, &macros, dispatch->defines.items[i]);
+    if (dispatch->only_these_macros)
+        return macros;
+    for (size_t i = 0; i < point->axes.count; i++)
+        if (gml_is_macro_name(point->axes.items[i].name))
+            gml_macro_add(arena, &macros, point->axes.items[i]);
+    for (size_t i = 0; i < point->defines.count; i++) {
+        const char *name = point->defines.items[i].name;
+        if (dispatch->foreign || gml_is_macro_name(name))
+            gml_macro_add(arena, &macros, (gml_param){name, *gml_point_find(point, name)});
+    }
+    return macros;
+}
+
+/* GLSL takes an integer past 32 bits only with a suffix. HLSL and Slang choose its type by its size. */
+static const char *integer_suffix(gml_value value, const char *shader) {
+    uint64_t magnitude = 0;
+    value = gml_value_numeric(value);
+    if (value.is_real || !gml_value_magnitude(value, &magnitude) || gml_glob_matches("*.hlsl", shader) ||
+        gml_glob_matches("*.slang", shader))
+        return "";
+    if (value.number < 0)
+        return value.number < INT32_MIN ? "l" : "";
+    return magnitude > UINT32_MAX ? "ul" : "";
+}
+
+gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispatch) {
+    gml_arena arena = {0};
+    const gml_params macros = gml_dispatch_macros(&arena, point, dispatch);
+    gml_text lines = {0};
+    gml_text_append(&lines, "%s", "");
+    for (size_t i = 0; i < macros.count; i++) {
+        const gml_param *macro = &macros.items[i];
+        const gml_label number = gml_value_literal(macro->value);
+        gml_text_append(&lines, "#define %.*s%s %s%s\n", (int)name_length(macro->name), macro->name,
+                        macro->name + strcspn(macro->name, "("), macro->value.text ? macro->value.text : number.text,
+                        integer_suffix(macro->value, dispatch->shader));
+        if (gml_macro_word(macro))
+            gml_text_append(&lines, "#define %s_%s 1\n", macro->name, macro->value.text);
+    }
+    gml_arena_free(&arena);
+    return lines;
+}

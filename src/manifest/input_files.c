@@ -1,0 +1,70 @@
+/* The files that a plan reads, which no destination may replace. */
+#include "base/file.h"
+#include "manifest/custom/variant.h"
+#include "manifest/plan.h"
+
+#include <string.h>
+
+typedef struct listing {
+    gml_arena *arena;
+    gml_scope scope;
+    gml_texts files;
+} listing;
+
+static void add_file(listing *job, const char *name) {
+    if (name)
+        *GML_APPEND(job->arena, job->files.items, job->files.count) =
+            gml_path_join(job->arena, job->scope.point->manifest_dir, name);
+}
+
+/* A name that cannot be worked out fails its case, which then reads nothing. */
+static void add_named_file(listing *job, const gml_template *name, bool is_first_case) {
+    gml_error error;
+    if (name && (is_first_case || name->count > 1))
+        add_file(job, gml_template_fill(job->arena, name, job->scope, &error));
+}
+
+static void add_preambles(listing *job, const gml_custom_pass *passes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        add_file(job, passes[i].dispatch ? passes[i].dispatch->foreign.preamble : NULL);
+        add_preambles(job, passes[i].passes, passes[i].pass_count);
+    }
+}
+
+static void add_case(listing *job, const gml_custom_variant *variant, bool is_first_case) {
+    if (is_first_case)
+        add_preambles(job, variant->passes, variant->pass_count);
+    for (size_t i = 0; i < variant->buffer_count; i++)
+        for (size_t f = 0; f < variant->buffers[i].field_count; f++) {
+            add_named_file(job, variant->buffers[i].fields[f].init.file, is_first_case);
+            add_named_file(job, variant->buffers[i].fields[f].expect, is_first_case);
+        }
+}
+
+static void add_variant(listing *job, const gml_custom_variant *variant, const gml_planned_case *cases, size_t count) {
+    bool is_first_case = true;
+    for (size_t i = 0; variant && i < count; i++)
+        if (cases[i].point.custom == variant) {
+            job->scope.point = &cases[i].point;
+            add_case(job, variant, is_first_case);
+            is_first_case = false;
+        }
+}
+
+gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
+                               const gml_device *device) {
+    listing job = {arena, {.device = device}};
+    *GML_APPEND(arena, job.files.items, job.files.count) = manifest->path;
+    for (size_t e = 0; e < plan->experiment_count; e++) {
+        const gml_planned_experiment *planned = &plan->experiments[e];
+        for (size_t v = 0; planned->case_count && v < planned->experiment->variant_count; v++)
+            add_variant(&job, planned->experiment->variants[v].custom, &plan->cases[planned->first_case],
+                        planned->case_count);
+    }
+    gml_names_sort(job.files.items, job.files.count);
+    gml_texts once = {job.files.items, 1};
+    for (size_t i = 1; i < job.files.count; i++)
+        if (strcmp(job.files.items[i], once.items[once.count - 1]) != 0)
+            once.items[once.count++] = job.files.items[i];
+    return once;
+}
