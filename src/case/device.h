@@ -34,6 +34,16 @@
     X(IMAGE_READ_WITHOUT_FORMAT, "image reads without a format")                                                       \
     X(IMAGE_WRITE_WITHOUT_FORMAT, "image writes without a format")                                                     \
     X(IMAGE_GATHER, "extended image gathers")                                                                          \
+    X(CUBE_ARRAYS, "arrays of cube maps")                                                                              \
+    X(INDEXED_BUFFERS, "variable indices into arrays of buffers")                                                      \
+    X(INDEXED_IMAGES, "variable indices into arrays of images")                                                        \
+    X(INDEXED_TEXEL_BUFFERS, "variable indices into arrays of texel buffers")                                          \
+    X(DESCRIPTOR_INDEXING, "descriptor indexing")                                                                      \
+    X(NONUNIFORM_UNIFORM_BUFFERS, "non-uniform indices into arrays of uniform buffers")                                \
+    X(NONUNIFORM_STORAGE_BUFFERS, "non-uniform indices into arrays of storage buffers")                                \
+    X(NONUNIFORM_SAMPLED_IMAGES, "non-uniform indices into arrays of sampled images")                                  \
+    X(NONUNIFORM_STORAGE_IMAGES, "non-uniform indices into arrays of storage images")                                  \
+    X(NONUNIFORM_TEXEL_BUFFERS, "non-uniform indices into arrays of texel buffers")                                    \
     X(INTEGER_DOT, "integer dot products")                                                                             \
     X(SHADER_CLOCK, "the shader clock")                                                                                \
     X(EXPLICIT_SHARED_LAYOUT, "explicit layout of shared memory")                                                      \

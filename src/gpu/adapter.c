@@ -51,6 +51,7 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
          TYPE(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)},
         {"VK_KHR_zero_initialize_workgroup_memory", &chain->zeroed_shared,
          TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
+        {"VK_EXT_descriptor_indexing", &chain->indexing, TYPE(DESCRIPTOR_INDEXING_FEATURES)},
         {"VK_KHR_maintenance4", &chain->maintenance4, TYPE(MAINTENANCE_4_FEATURES)},
         {"VK_EXT_host_query_reset", &chain->query_reset, TYPE(HOST_QUERY_RESET_FEATURES)},
         {"VK_NV_cooperative_matrix", &chain->matrices_nv, TYPE(COOPERATIVE_MATRIX_FEATURES_NV)},
@@ -80,6 +81,7 @@ static void query_features(gml_adapter *adapter, extension_list offered) {
                                    .shaderStorageImageExtendedFormats = core.shaderStorageImageExtendedFormats,
                                    .shaderStorageImageReadWithoutFormat = core.shaderStorageImageReadWithoutFormat,
                                    .shaderStorageImageWriteWithoutFormat = core.shaderStorageImageWriteWithoutFormat};
+    gml_keep_binding_features(chain, &core);
     chain->addresses.bufferDeviceAddressCaptureReplay = chain->addresses.bufferDeviceAddressMultiDevice = VK_FALSE;
     chain->matrices.cooperativeMatrixRobustBufferAccess = chain->matrices_nv.cooperativeMatrixRobustBufferAccess =
         VK_FALSE;
@@ -293,6 +295,7 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
     query_properties(handle, offered, &properties);
     query_features(adapter, offered);
     note_features(adapter->facts.has, &adapter->features);
+    gml_note_binding_features(adapter->facts.has, &adapter->features);
     note_identity(&adapter->facts, &properties);
     note_limits(&adapter->facts, &properties);
     note_subgroups(adapter, &properties);

@@ -25,12 +25,17 @@ typedef struct gml_feature_chain {
     VkPhysicalDeviceShaderClockFeaturesKHR clock;
     VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;
     VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroed_shared;
+    VkPhysicalDeviceDescriptorIndexingFeatures indexing;
     VkPhysicalDeviceMaintenance4Features maintenance4;
     VkPhysicalDeviceHostQueryResetFeatures query_reset;
     VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices_nv, matrices; /* the KHR struct is laid out alike */
     const char *extensions[32];
     uint32_t extension_count;
 } gml_feature_chain;
+
+/* Of arrays of descriptors and of cube maps. `offered` are the core features, of which the chain enables only some. */
+void gml_keep_binding_features(gml_feature_chain *chain, const VkPhysicalDeviceFeatures *offered);
+void gml_note_binding_features(bool *has, const gml_feature_chain *chain);
 
 #define GML_NO_INDEX UINT32_MAX
 
