@@ -37,3 +37,12 @@ endforeach()
 if(NOT MSVC AND NOT APPLE)
     set(compiler_libraries -Wl,--start-group ${compiler_libraries} -Wl,--end-group)
 endif()
+
+# Where slangc is looked for after the PATH: in pip's slangtorch, beside the wheel or in the checkout's .venv.
+set(slangtorch ../../slangtorch/bin)
+if(NOT SKBUILD)
+    file(GLOB slangtorch CONFIGURE_DEPENDS .venv/lib/python*/site-packages/slangtorch/bin .venv/Lib/site-packages/slangtorch/bin)
+    list(APPEND slangtorch .)
+    list(GET slangtorch 0 slangtorch)
+endif()
+set_source_files_properties(src/shader/external.c PROPERTIES COMPILE_DEFINITIONS "GML_SLANGTORCH_DIR=\"${slangtorch}\"")

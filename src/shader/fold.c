@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define HEADER_WORDS 5
-
 typedef struct folding {
     gml_module *module;
     uint32_t *words;
@@ -77,7 +75,7 @@ static void read_folded(void *context, const void *data, size_t bytes) {
     const uint32_t *words = data;
     uint32_t *values = unknown_values(&job->module->scratch, words[3]);
     uint32_t id_bound = job->module->shader->words[3];
-    for (const uint32_t *word = words + HEADER_WORDS; word < words + bytes / 4; word += gml_word_count(word)) {
+    for (const uint32_t *word = words + GML_HEADER_WORDS; word < words + bytes / 4; word += gml_word_count(word)) {
         note_value(values, word);
         if (gml_opcode(word) == SpvOpTypeArray && word[1] >= id_bound)
             job->module->values[word[1] - id_bound] = values[word[3]];
@@ -100,7 +98,7 @@ void gml_module_fold(gml_module *module) {
     if (!has_operations)
         return;
     folding job = {module, .is_copied = gml_arena_allocate(&module->scratch, id_bound, sizeof(bool))};
-    append(&job, (const uint32_t[]){header[0], header[1], 0, 2 * id_bound, 0}, HEADER_WORDS);
+    append(&job, (const uint32_t[]){header[0], header[1], 0, 2 * id_bound, 0}, GML_HEADER_WORDS);
     for (size_t i = 0; i < module->first_function; i++) {
         const uint32_t *word = module->instructions[i];
         copy_if_needed(&job, word);

@@ -1,6 +1,7 @@
 /* GLSL, and HLSL, through the glslang that is linked in. */
 #include "base/file.h"
 #include "shader/libraries.h"
+#include "shader/module.h"
 #include "shader/sources.h"
 
 #include <string.h>
@@ -93,8 +94,10 @@ static void *run(gml_sources *sources, bool preprocess_only, const char *declara
                                .include = include,
                                .receive = receive,
                                .context = &job};
-    if (!is_glsl)
+    if (!is_glsl) {
         request.hlsl_entry = foreign && foreign->entry ? foreign->entry : "main";
+        request.has_16_bit_types = gml_hlsl_has_16_bit_types(sources);
+    }
     bool ok = gml_glslang_run(&request) || first_error(own->name, job.result, error);
     *bytes = job.result_bytes;
     return ok ? job.result : NULL;
@@ -144,6 +147,9 @@ bool gml_compile_with_glslang(gml_sources *sources, gml_error *error) {
     const void *words = run(sources, false, declare_workgroup(sources).text, &bytes, error);
     if (!words)
         return false;
+    if (sources->language == GML_HLSL) /* glslang's front end for it can make modules that Vulkan does not allow */
+        return gml_spirv_accept(sources->arena, sources->shader, words, bytes, error) ||
+               GML_FAIL(error, "%s, as glslang compiled it: %s", sources->files[0]->name, error->text);
     sources->shader->words = gml_arena_copy(sources->arena, words, bytes);
     sources->shader->word_count = bytes / 4;
     return true;

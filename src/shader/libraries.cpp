@@ -7,6 +7,8 @@
 
 #include <climits>
 #include <cstring>
+/* Libraries from GCC 13 on leave it to the runtime to set up std::cerr. An older runtime waits for this header. */
+#include <iostream>
 
 namespace {
 
@@ -60,7 +62,8 @@ bool gml_glslang_run(const gml_glslang_job *job) {
     /* The device's limits decide, later: past them a case is skipped, not failed. */
     TBuiltInResource limits = *GetDefaultResources();
     limits.maxComputeWorkGroupSizeX = limits.maxComputeWorkGroupSizeY = limits.maxComputeWorkGroupSizeZ = INT_MAX;
-    const int hlsl = EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization;
+    const int hlsl = EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
+                     (job->has_16_bit_types ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
     const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (job->hlsl_entry ? hlsl : 0));
     includer files(job);
     if (job->preprocess_only) {

@@ -29,7 +29,7 @@ typedef struct gml_glslang_job {
     gml_glslang_text parts[3]; /* compiled as one */
     const char *hlsl_entry;    /* NULL for GLSL */
     uint32_t vulkan_minor;
-    bool line_info, preprocess_only;
+    bool has_16_bit_types, line_info, preprocess_only;
     /* `depth` is 1 for an #include in one of the parts. With no name, the text says why it failed. */
     gml_glslang_text (*include)(void *context, const char *name, size_t depth);
     gml_result_fn receive; /* the words, or the preprocessed text; after a failure, the log */

@@ -54,12 +54,11 @@ static bool find_entry(gml_module *module, const char *wanted, gml_error *error)
 }
 
 bool gml_module_parse(gml_module *module, gml_shader *shader, const char *entry, gml_error *error) {
-    const size_t header_words = 5;
     uint32_t id_bound = shader->words[3];
     *module = (gml_module){.shader = shader};
     module->definitions = gml_arena_allocate(&module->scratch, id_bound, sizeof *module->definitions);
     module->used = gml_arena_allocate(&module->scratch, id_bound, sizeof *module->used);
-    parsing job = {module, shader->words + header_words};
+    parsing job = {module, shader->words + GML_HEADER_WORDS};
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     spv_result_t result =
         spvBinaryParse(context, &job, shader->words, shader->word_count, NULL, note_instruction, NULL);

@@ -20,6 +20,8 @@ typedef struct gml_module {
     bool *used;       /* by id: whether the entry point reaches it */
 } gml_module;
 
+#define GML_HEADER_WORDS 5
+
 static inline SpvOp gml_opcode(const uint32_t *instruction) { return (SpvOp)(instruction[0] & SpvOpCodeMask); }
 static inline uint32_t gml_word_count(const uint32_t *instruction) { return instruction[0] >> SpvWordCountShift; }
 
@@ -42,6 +44,7 @@ gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
    it is 1 x 1 x 1 and the host gave none of it. */
 bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_foreign_shader *foreign,
                            bool *size_is_default, gml_error *error);
+void gml_separate_registers(gml_shader *shader, const char *entry);
 bool gml_reflect_shared_memory(gml_module *module, gml_error *error);
 bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
 void gml_reflect_slicing(const gml_module *module);

@@ -13,13 +13,14 @@ static spv_target_env environment_for(uint32_t version) {
     return version <= 0x10500 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
 }
 
-/* The language is only a remark, and tools from before Slang would refuse its number. */
-static void forget_source_language(gml_shader *shader) {
+/* Tools from before a language would refuse its number. Slang is like HLSL in all that reflection asks. */
+static void replace_newer_language(gml_shader *shader) {
+    const uint32_t slang = 11;
     uint32_t *end = shader->words + shader->word_count;
-    for (uint32_t *word = shader->words + 5; word + 1 < end && gml_word_count(word);
+    for (uint32_t *word = shader->words + GML_HEADER_WORDS; word + 1 < end && gml_word_count(word);
          word += GML_MIN(gml_word_count(word), (size_t)(end - word)))
         if (gml_opcode(word) == SpvOpSource && word[1] > SpvSourceLanguageHLSL)
-            word[1] = SpvSourceLanguageUnknown;
+            word[1] = word[1] == slang ? SpvSourceLanguageHLSL : SpvSourceLanguageUnknown;
 }
 
 /* SPIRV-Tools has one word for a number that is wrong and for one that was assigned after its release. */
@@ -55,11 +56,11 @@ static bool validate(const gml_shader *shader, gml_error *error) {
 bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, size_t bytes, gml_error *error) {
     shader->words = gml_arena_copy(arena, binary, bytes);
     shader->word_count = bytes / 4;
-    if (bytes % 4 || shader->word_count < 5 || shader->words[0] != SpvMagicNumber)
+    if (bytes % 4 || shader->word_count < GML_HEADER_WORDS || shader->words[0] != SpvMagicNumber)
         return GML_FAIL(error, "it is not a SPIR-V binary");
     if (shader->words[1] > SpvVersion)
         return GML_FAIL(error, "it is SPIR-V %u.%u, which is newer than this program", shader->words[1] >> 16,
                         shader->words[1] >> 8 & 0xff);
-    forget_source_language(shader);
+    replace_newer_language(shader);
     return validate(shader, error);
 }
