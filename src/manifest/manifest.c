@@ -186,13 +186,16 @@ void gml_manifest_free(gml_manifest *manifest) {
     gml_arena_free(&manifest->arena);
 }
 
-/* "06_aos_vs_soa" answers to itself, to "06" and "6", and to "aos_vs_soa". */
-static bool answers_to(const char *id, const char *selector) {
+const char *gml_id_after_number(const char *id) {
     size_t digits = strspn(id, "0123456789");
-    bool numbered = digits > 0 && id[digits] == '_';
-    if (numbered && selector[0] && !selector[strspn(selector, "0123456789")])
+    return digits > 0 && id[digits] == '_' ? id + digits + 1 : NULL;
+}
+
+static bool answers_to(const char *id, const char *selector) {
+    const char *short_name = gml_id_after_number(id);
+    if (short_name && selector[0] && !selector[strspn(selector, "0123456789")])
         return strtod(selector, NULL) == strtod(id, NULL);
-    return gml_glob_matches(selector, id) || (numbered && gml_glob_matches(selector, id + digits + 1));
+    return gml_glob_matches(selector, id) || (short_name && gml_glob_matches(selector, short_name));
 }
 
 bool gml_manifest_choose(const gml_manifest *manifest, const char *selector, bool *chosen, gml_error *error) {

@@ -37,6 +37,9 @@ typedef struct gml_manifest {
 bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error);
 void gml_manifest_free(gml_manifest *manifest);
 
+/* "06_aos_vs_soa" also answers to "aos_vs_soa", and to its number, as "06" or "6". NULL for an id without a number. */
+const char *gml_id_after_number(const char *id);
+
 /* Marks in `chosen`, which has an element for each experiment, those that an --experiment value names. */
 bool gml_manifest_choose(const gml_manifest *manifest, const char *selector, bool *chosen, gml_error *error);
 
