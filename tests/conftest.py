@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from manifests import Bench
+
 
 @pytest.fixture(scope="session")
 def display():
@@ -14,3 +16,8 @@ def display():
         assert number, "Xvfb did not start"
         yield f":{number}"
         server.terminate()
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)

@@ -246,8 +246,9 @@ def axes(*counts):
         ({"axes": axes(201, 1000), "where": "0"}, "more than the limit of 200000 points"),
         ({"where": "(" * 64 + "1" + ")" * 64}, "nests deeper than the limit of 64"),
         ({"where": "1+" * 2048 + "1"}, "longer than the limit of 4096 bytes"),
+        ({"passes": [{}] * 1000, "variants": [{"name": str(i)} for i in range(300)]}, "limit of 300000 passes"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_manifest_past_a_limit(folder, changes, message):
     change(folder, **changes)

@@ -37,16 +37,24 @@ gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const g
     return macros;
 }
 
-/* GLSL takes an integer past 32 bits only with a suffix. HLSL and Slang choose its type by its size. */
-static const char *integer_suffix(gml_value value, const char *shader) {
+/* HLSL and Slang give an integer a type that holds it. GLSL would wrap one past 31 bits, and refuses a 64-bit literal
+   in a line that comes before the shader's #extension. Empty for a text that stays as it is. */
+static gml_label spell_number(gml_value value, const char *shader) {
+    const gml_value number = gml_value_numeric(value);
     uint64_t magnitude = 0;
-    value = gml_value_numeric(value);
-    if (value.is_real || !gml_value_magnitude(value, &magnitude) || gml_glob_matches("*.hlsl", shader) ||
-        gml_glob_matches("*.slang", shader))
-        return "";
-    if (value.number < 0)
-        return value.number < INT32_MIN ? "l" : "";
-    return magnitude > UINT32_MAX ? "ul" : "";
+    bool is_glsl_integer = !number.is_real && gml_value_magnitude(number, &magnitude) &&
+                           !gml_glob_matches("*.hlsl", shader) && !gml_glob_matches("*.slang", shader);
+    if (is_glsl_integer && (number.number < INT32_MIN || number.number > UINT32_MAX)) {
+        bool is_negative = number.number < 0;
+        uint64_t bits = is_negative ? 0 - magnitude : magnitude;
+        if (!is_negative || bits > INT64_MAX)
+            return gml_label_format("%s(uint64_t(%uu) << 32 | uint64_t(%uu))", is_negative ? "int64_t" : "",
+                                    (unsigned)(bits >> 32), (unsigned)bits);
+    }
+    if (value.text)
+        return (gml_label){""};
+    return gml_label_format("%s%s", gml_value_literal(value).text,
+                            is_glsl_integer && number.number > INT32_MAX ? "u" : "");
 }
 
 gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispatch) {
@@ -56,10 +64,9 @@ gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispat
     gml_text_append(&lines, "%s", "");
     for (size_t i = 0; i < macros.count; i++) {
         const gml_param *macro = &macros.items[i];
-        const gml_label number = gml_value_literal(macro->value);
-        gml_text_append(&lines, "#define %.*s%s %s%s\n", (int)name_length(macro->name), macro->name,
-                        macro->name + strcspn(macro->name, "("), macro->value.text ? macro->value.text : number.text,
-                        integer_suffix(macro->value, dispatch->shader));
+        const gml_label number = spell_number(macro->value, dispatch->shader);
+        gml_text_append(&lines, "#define %.*s%s %s\n", (int)name_length(macro->name), macro->name,
+                        macro->name + strcspn(macro->name, "("), *number.text ? number.text : macro->value.text);
         if (gml_macro_word(macro))
             gml_text_append(&lines, "#define %s_%s 1\n", macro->name, macro->value.text);
     }

@@ -12,8 +12,6 @@ static gml_value plain(double number) { return (gml_value){.number = number}; }
 
 static gml_value rounded(double number) { return (gml_value){.number = number, .rounded = true}; }
 
-static bool is_small(gml_value a) { return fabs(a.number) < GML_EXACT_DOUBLES && !a.rounded; }
-
 static bool is_whole(gml_value a) { return fabs(a.number) < EXACT_PAIRS && a.number == floor(a.number) && !a.rounded; }
 
 /* Knuth's two-sum: the rounded sum, and its error. */
@@ -31,7 +29,7 @@ gml_value gml_value_negate(gml_value a) {
 
 gml_value gml_value_add(gml_value a, gml_value b) {
     gml_value sum = plain(a.number + b.number);
-    if (is_small(a) && is_small(b) && is_small(sum))
+    if (gml_value_is_small(a) && gml_value_is_small(b) && gml_value_is_small(sum))
         return sum;
     if (!is_whole(a) || !is_whole(b) || !is_whole(sum))
         return rounded(sum.number);
@@ -40,7 +38,7 @@ gml_value gml_value_add(gml_value a, gml_value b) {
 
 gml_value gml_value_multiply(gml_value a, gml_value b) {
     gml_value product = plain(a.number * b.number);
-    if (is_small(a) && is_small(b) && is_small(product))
+    if (gml_value_is_small(a) && gml_value_is_small(b) && gml_value_is_small(product))
         return product;
     if (!is_whole(a) || !is_whole(b) || !is_whole(product))
         return rounded(product.number);
@@ -71,7 +69,7 @@ static division divide_whole(gml_value a, gml_value b) {
 
 gml_value gml_value_divide(gml_value a, gml_value b) {
     gml_value quotient = plain(a.number / b.number);
-    if (is_small(a) && is_small(b) && is_small(quotient))
+    if (gml_value_is_small(a) && gml_value_is_small(b) && gml_value_is_small(quotient))
         return quotient;
     if (!is_whole(a) || !is_whole(b))
         return rounded(quotient.number);
@@ -80,7 +78,7 @@ gml_value gml_value_divide(gml_value a, gml_value b) {
 }
 
 gml_value gml_value_ceil_divide(gml_value a, gml_value b) {
-    if ((is_small(a) && is_small(b)) || !is_whole(a) || !is_whole(b)) {
+    if ((gml_value_is_small(a) && gml_value_is_small(b)) || !is_whole(a) || !is_whole(b)) {
         gml_value quotient = gml_value_divide(a, b);
         quotient.number = ceil(quotient.number);
         return quotient;
@@ -90,7 +88,7 @@ gml_value gml_value_ceil_divide(gml_value a, gml_value b) {
 }
 
 gml_value gml_value_remainder(gml_value a, gml_value b) {
-    if (is_small(a) && is_small(b))
+    if (gml_value_is_small(a) && gml_value_is_small(b))
         return plain(fmod(a.number, b.number));
     return is_whole(a) && is_whole(b) ? divide_whole(a, b).remainder : rounded(fmod(a.number, b.number));
 }
@@ -125,7 +123,7 @@ const char *gml_value_scan(const char *text, gml_value *value) {
     bool is_hexadecimal = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
     size_t length = (size_t)(end - text);
     *value = plain(number);
-    if (!is_small(*value)) {
+    if (!gml_value_is_small(*value)) {
         gml_value exact = read_digits(is_hexadecimal ? digits + 2 : digits, end, is_hexadecimal);
         *value = exact.rounded ? rounded(number) : exact;
         if (!exact.rounded && number < 0)
@@ -204,6 +202,8 @@ gml_label gml_value_label(gml_value value) {
         return gml_label_format("%s", value.text);
     if (fabs(value.number) >= 1e15 && !value.is_real && gml_value_magnitude(value, &magnitude))
         return gml_label_format("%s%llu", value.number < 0 ? "-" : "", (unsigned long long)magnitude);
+    if (value.number == 0 && !value.is_real) /* an integer has no negative zero */
+        return (gml_label){"0"};
     gml_label label = gml_label_format("%.15g", value.number);
     for (int digits = 16; digits <= 17 && strtod(label.text, NULL) != value.number; digits++)
         label = gml_label_format("%.*g", digits, value.number);

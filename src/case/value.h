@@ -15,6 +15,11 @@ typedef struct gml_value {
     bool is_real; /* written as a float, as 2.0 is */
 } gml_value;
 
+/* Whether its double is all there is to a number. */
+static inline bool gml_value_is_small(gml_value value) {
+    return value.number < GML_EXACT_DOUBLES && value.number > -GML_EXACT_DOUBLES && !value.rounded;
+}
+
 /* Reads the decimal or hexadecimal number that `text` starts with. Gives what follows it. */
 const char *gml_value_scan(const char *text, gml_value *value);
 /* A whole string as one finite decimal number. */

@@ -51,7 +51,34 @@ static gml_value of_two(gml_operation operation, gml_value a, gml_value b) {
     }
 }
 
+/* The same for small numbers, several times as fast. NaN leaves it to of_two. */
+static double of_two_small(gml_operation operation, double a, double b) {
+    switch (operation) {
+    case GML_OP_EQUAL: return a == b;
+    case GML_OP_UNEQUAL: return a != b;
+    case GML_OP_AT_MOST: return a <= b;
+    case GML_OP_AT_LEAST: return a >= b;
+    case GML_OP_LESS: return a < b;
+    case GML_OP_MORE: return a > b;
+    case GML_OP_ADD: return a + b;
+    case GML_OP_SUBTRACT: return a - b;
+    case GML_OP_MULTIPLY: return a * b;
+    case GML_OP_DIVIDE: return b != 0 ? a / b : NAN;
+    case GML_OP_REMAINDER:
+        return b != 0 && a == (double)(int64_t)a && b == (double)(int64_t)b ? (double)((int64_t)a % (int64_t)b) : NAN;
+    default: return NAN;
+    }
+}
+
 static bool combine(gml_operation operation, gml_value *a, gml_value *b, gml_error *error) {
+    if (!a->text && !b->text && gml_value_is_small(*a) && gml_value_is_small(*b)) {
+        double result = of_two_small(operation, a->number, b->number);
+        if (fabs(result) < GML_EXACT_DOUBLES) {
+            a->number = result;
+            a->is_real = false;
+            return true;
+        }
+    }
     if (operation == GML_OP_EQUAL || operation == GML_OP_UNEQUAL) {
         bool equal = !a->text == !b->text ? gml_value_equals(*a, *b)
                                           : gml_value_equals(gml_value_numeric(*a), gml_value_numeric(*b));

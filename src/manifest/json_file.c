@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SPACE " \t\r\n"
@@ -113,8 +114,11 @@ gml_value gml_json_value(const cJSON *node) {
 }
 
 /* cJSON prints 15 digits if those come close. */
-static bool survives_printing(gml_value number) {
-    return !isfinite(number.number) || (fabs(number.number) < 1e15 && strlen(gml_value_label(number).text) <= 15);
+static bool survives_printing(gml_value value) {
+    double number = value.number;
+    return !isfinite(number) ||
+           (fabs(number) < 1e15 &&
+            (number == floor(number) || strtod(gml_label_format("%.15g", number).text, NULL) == number));
 }
 
 cJSON *gml_json_create(gml_value value) {
@@ -133,11 +137,15 @@ static void keep_numbers(cJSON *node, const char **text) {
         for (++*text; *(*text)++ != '"';)
             *text += (*text)[-1] == '\\';
     gml_value value;
+    const char *start = *text;
     *text = gml_value_scan(*text, &value);
-    bool is_whole = value.number == floor(value.number);
-    if (!isfinite(value.number) || !is_whole || (fabs(value.number) < 1e15 && !value.is_real))
+    bool is_whole_float = value.is_real && isfinite(value.number) && value.number == floor(value.number);
+    if (survives_printing(value) && !is_whole_float)
         return;
-    const gml_label literal = gml_value_literal(value);
+    /* cJSON also takes "01" and "1.", which must not be printed. */
+    bool is_digits = strspn(start, "-0123456789") == (size_t)(*text - start) && start[*start == '-'] != '0';
+    const gml_label literal =
+        is_digits ? gml_label_format("%.*s", (int)(*text - start), start) : gml_value_literal(value);
     node->valuestring = cJSON_malloc(sizeof literal.text);
     if (node->valuestring) {
         memcpy(node->valuestring, literal.text, sizeof literal.text);

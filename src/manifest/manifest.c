@@ -127,9 +127,9 @@ static const gml_expression *read_condition(gml_arena *arena, const cJSON *owner
     return text ? gml_expression_parse(arena, text) : NULL;
 }
 
-static void read_variants(gml_arena *arena, gml_experiment *experiment) {
+static bool read_variants(gml_arena *arena, gml_experiment *experiment, size_t *item_count, gml_error *error) {
     const cJSON *entries = gml_json(experiment->entry, "variants");
-    gml_reader reader = {arena, experiment->entry};
+    gml_reader reader = {arena, experiment->entry, *item_count};
     GML_EACH (entry, entries) {
         const char *workload = workload_name(experiment, entry);
         bool is_custom = strcmp(workload, "custom") == 0;
@@ -140,14 +140,20 @@ static void read_variants(gml_arena *arena, gml_experiment *experiment) {
                           read_condition(arena, entry, "where"),
                           read_condition(arena, entry, "slow"),
                           is_custom ? gml_read_variant(&reader, entry) : NULL};
+        if (reader.item_count > GML_MAX_READ_ITEMS)
+            return GML_FAIL(error, "the variants have more than the limit of %d passes, bindings and fields in all",
+                            GML_MAX_READ_ITEMS);
     }
     experiment->where = read_condition(arena, experiment->entry, "where");
     experiment->expressions = reader.expressions;
     experiment->expression_count = reader.expression_count;
+    *item_count = reader.item_count;
+    return true;
 }
 
 static bool read_experiments(gml_manifest *manifest, gml_error *error) {
     const cJSON *entries = gml_json(manifest->root, "experiments");
+    size_t item_count = 0;
     GML_EACH (entry, entries) {
         const char *track = gml_json_text(entry, "track");
         const char *title = gml_json_text(entry, "title");
@@ -156,9 +162,9 @@ static bool read_experiments(gml_manifest *manifest, gml_error *error) {
         for (size_t i = 0; i < manifest->count; i++)
             if (gml_same_letters(manifest->experiments[i].id, experiment.id))
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
-        if (!check_experiment(&manifest->arena, &experiment, error))
+        if (!check_experiment(&manifest->arena, &experiment, error) ||
+            !read_variants(&manifest->arena, &experiment, &item_count, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
-        read_variants(&manifest->arena, &experiment);
         experiment.is_custom = experiment.variants && experiment.variants->custom;
         experiment.has_size = !experiment.is_custom || mentions(entry, "size_bytes");
         *GML_APPEND(&manifest->arena, manifest->experiments, manifest->count) = experiment;

@@ -83,6 +83,11 @@ static const char *mismatch(const gml_shader_binding *declared, const gml_user_b
     return alike ? NULL : "in a 'format' of another kind of number";
 }
 
+/* A buffer is padded to whole words, which .length() of 8- and 16-bit elements would count. */
+static gml_slot bound_range(const gml_user_case *user, gml_slot whole, const gml_shader_binding *declared) {
+    return declared->length_is_read ? gml_slice(whole, 0, user->c->resources[whole.id - 1].bytes) : whole;
+}
+
 void gml_bind_resources(gml_user_case *user, gml_custom_bindings bindings, const gml_shader *shader,
                         gml_dispatch_desc *dispatch) {
     gml_arena scratch = {0};
@@ -101,7 +106,7 @@ void gml_bind_resources(gml_user_case *user, gml_custom_bindings bindings, const
                             declared->set, declared->binding, declared->name, wanted);
         else
             dispatch->slots[declared->slot] = found->buffer->layout.part_count
-                                                  ? found->buffer->parts[found->part]
+                                                  ? bound_range(user, found->buffer->parts[found->part], declared)
                                                   : uniform_block(user, found->buffer, &declared->block);
     }
     gml_arena_free(&scratch);

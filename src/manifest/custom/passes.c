@@ -1,6 +1,7 @@
 /* A variant's passes as steps: loops, repeats and swaps. */
 #include "manifest/custom/custom.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_STEPS 10000
@@ -20,13 +21,26 @@ static void swap_buffers(gml_user_case *user, gml_custom_swap pair) {
     }
 }
 
+/* A whole number is the word itself. One that is written as a float is a value of the buffer's type. */
+static uint32_t clearing_word(gml_user_case *user, const gml_custom_pass *pass) {
+    const gml_value value = gml_user_number(user, pass->value, "value");
+    gml_type type = pass->clear->field_count == 1 ? pass->clear->fields[0].type : GML_U32;
+    if (gml_type_kind(type) != 'f' || value.number == 0 || (!value.is_real && value.number == floor(value.number)))
+        return (uint32_t)gml_user_within(user, value, "value", 0, UINT32_MAX);
+    uint32_t word = 0;
+    gml_error error = {"is wider than the word that a clear repeats"};
+    if (type == GML_F64 || !gml_value_store(value, type, &word, &error))
+        gml_user_reject(user, "value: %s %s", gml_type_name(type).text, error.text);
+    return type == GML_F16 ? word << 16 | word : word;
+}
+
 static void add_clear(gml_user_case *user, const gml_custom_pass *pass) {
     gml_slot slot = gml_user_one_buffer(user, pass->clear);
-    uint64_t word = gml_user_whole(user, pass->value, "value", 0, 0, UINT32_MAX);
+    uint32_t word = clearing_word(user, pass);
     if (gml_user_stopped(user))
         return;
     user->c->resources[slot.id - 1].overwritten = true;
-    gml_fill(user->c, slot, (uint32_t)word);
+    gml_fill(user->c, slot, word);
 }
 
 static void add_pass(gml_user_case *user, const gml_custom_pass *pass, size_t *turns);

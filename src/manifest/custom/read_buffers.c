@@ -90,6 +90,8 @@ static gml_custom_binding read_buffer(gml_reader *reader, entries entry, const g
     const gml_custom_binding binding = {buffer, gml_read_number(reader, gml_setting(&owners, "set")),
                                         gml_read_number(reader, gml_setting(&owners, "binding"))};
     buffer->values = gml_read_layers(reader, &owners, "values");
+    if (buffer->values && gml_setting(&owners, "expect"))
+        gml_read_mistake(reader, "it has an 'expect', but is a uniform block");
     if (buffer->values)
         return binding;
     bool is_records = gml_setting(&owners, "fields");
@@ -106,6 +108,7 @@ static gml_custom_binding read_buffer(gml_reader *reader, entries entry, const g
     if (buffer->output)
         buffer->counter = gml_read_buffer_name(reader, gml_text_setting(&owners, "valid_up_to"));
     read_fields(reader, &owners, variant, buffer);
+    reader->item_count += buffer->field_count;
     check_fields(reader, &owners, buffer);
     read_layout(reader, entry, is_records, variant, buffer);
     return binding;

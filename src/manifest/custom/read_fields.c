@@ -9,20 +9,19 @@ void gml_read_type(gml_reader *reader, const char *text, gml_custom_field *field
                                                         [GML_I32] = {"int", "ivec"},
                                                         [GML_U32] = {"uint", "uvec"},
                                                         [GML_F64] = {"double", "dvec"}};
-    field->components = 1;
-    for (uint32_t n = 1; text && n <= 4; n++)
-        for (gml_type type = 0; type < GML_TYPE_COUNT; type++) {
-            gml_label name = gml_type_name(type);
-            const gml_label spellings[] = {
-                n == 1 ? name : gml_label_format("%sx%u", name.text, n), gml_label_format("%svec%u", name.text, n),
-                gml_label_format(n == 1 ? "%s" : "%s%u", glsl[type][0] ? glsl[type][n > 1] : "?", n)};
-            for (size_t i = 0; i < GML_COUNT(spellings); i++)
-                if (gml_respell((char *)text, spellings[i].text)) {
-                    field->type = type;
-                    field->components = n;
-                    return;
-                }
-        }
+    const char *suffix = text ? strpbrk(text, "xXcC") : NULL;
+    uint32_t n = field->components = suffix && suffix[1] >= '2' && suffix[1] <= '4' ? (uint32_t)(suffix[1] - '0') : 1;
+    for (gml_type type = 0; text && type < GML_TYPE_COUNT; type++) {
+        gml_label name = gml_type_name(type);
+        const gml_label spellings[] = {
+            n == 1 ? name : gml_label_format("%sx%u", name.text, n), gml_label_format("%svec%u", name.text, n),
+            gml_label_format(n == 1 ? "%s" : "%s%u", glsl[type][0] ? glsl[type][n > 1] : "?", n)};
+        for (size_t i = 0; i < GML_COUNT(spellings); i++)
+            if (gml_respell((char *)text, spellings[i].text)) {
+                field->type = type;
+                return;
+            }
+    }
     gml_read_mistake(reader, "give a 'type' such as u8, i32, f16 or f32x4%s%s", text ? ", not " : "", text ? text : "");
 }
 

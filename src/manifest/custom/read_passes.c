@@ -13,6 +13,7 @@ typedef struct reading {
 
 static gml_custom_bindings read_bindings(gml_reader *reader, const cJSON *listed) {
     gml_custom_bindings bindings = {0};
+    reader->item_count += (size_t)cJSON_GetArraySize(listed);
     GML_EACH (item, listed)
         *GML_APPEND(reader->arena, bindings.items, bindings.count) = (gml_custom_binding){
             gml_read_buffer_name(reader,
@@ -132,6 +133,8 @@ static gml_custom_pass *read_list(reading job, const gml_owners *outer, const cJ
     gml_arena *arena = job.reader->arena;
     gml_custom_pass *passes = gml_arena_allocate(arena, (size_t)cJSON_GetArraySize(listed), sizeof *passes);
     GML_EACH (entry, listed) {
+        if (++job.reader->item_count > GML_MAX_READ_ITEMS)
+            break;
         passes[*count] =
             read_pass(job, &(gml_owners){entry, outer}, gml_arena_format(arena, "%spasses[%zu]", place, *count));
         ++*count;

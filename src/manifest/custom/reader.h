@@ -5,9 +5,13 @@
 #include "manifest/custom/variant.h"
 #include "manifest/schema.h"
 
+/* Passes, bindings and fields of a manifest. Those that variants inherit count for each. */
+#define GML_MAX_READ_ITEMS 300000
+
 typedef struct gml_reader {
     gml_arena *arena;
     const cJSON *experiment;
+    size_t item_count; /* past the limit, the variants are incomplete */
     /* Every expression that was read, to tell which names are used. */
     const gml_expression **expressions;
     size_t expression_count;
