@@ -200,7 +200,7 @@ gml_label gml_value_label(gml_value value) {
     uint64_t magnitude = 0;
     if (value.text)
         return gml_label_format("%s", value.text);
-    if (fabs(value.number) >= 1e15 && !value.is_real && gml_value_magnitude(value, &magnitude))
+    if (fabs(value.number) >= 1e15 && gml_value_magnitude(value, &magnitude))
         return gml_label_format("%s%llu", value.number < 0 ? "-" : "", (unsigned long long)magnitude);
     if (value.number == 0 && !value.is_real) /* an integer has no negative zero */
         return (gml_label){"0"};

@@ -127,6 +127,17 @@ cJSON *gml_json_create(gml_value value) {
     return survives_printing(value) ? cJSON_CreateNumber(value.number) : cJSON_CreateRaw(gml_value_label(value).text);
 }
 
+/* cJSON also takes "01", "1." and "-.5", which must not be printed so. */
+static gml_label strict_number(const char *start, const char *end) {
+    const char *digits = start + (*start == '-');
+    digits += strspn(digits, "0");
+    int whole = (int)strspn(digits, "0123456789");
+    const char *rest = digits + whole;
+    rest += *rest == '.' && !isdigit((unsigned char)rest[1]);
+    return gml_label_format("%s%s%.*s%s%.*s", *start == '-' ? "-" : "", whole ? "" : "0", whole, digits,
+                            rest > digits + whole ? ".0" : "", (int)(end - rest), rest);
+}
+
 /* `*text` is valid JSON, in which the numbers stand in the order of their nodes. */
 static void keep_numbers(cJSON *node, const char **text) {
     for (cJSON *child = node->child; child; child = child->next)
@@ -142,10 +153,7 @@ static void keep_numbers(cJSON *node, const char **text) {
     bool is_whole_float = value.is_real && isfinite(value.number) && value.number == floor(value.number);
     if (survives_printing(value) && !is_whole_float)
         return;
-    /* cJSON also takes "01" and "1.", which must not be printed. */
-    bool is_digits = strspn(start, "-0123456789") == (size_t)(*text - start) && start[*start == '-'] != '0';
-    const gml_label literal =
-        is_digits ? gml_label_format("%.*s", (int)(*text - start), start) : gml_value_literal(value);
+    const gml_label literal = strict_number(start, *text);
     node->valuestring = cJSON_malloc(sizeof literal.text);
     if (node->valuestring) {
         memcpy(node->valuestring, literal.text, sizeof literal.text);
