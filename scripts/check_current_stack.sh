@@ -1,23 +1,28 @@
 #!/usr/bin/env bash
-# Runs every experiment and example under validation on conda-forge's lavapipe, glslang and layers, which are years
-# newer than a stable distribution's. It needs micromamba, and what scripts/setup.sh installs.
+# Runs every experiment and example under validation on conda-forge's lavapipe and layers, which are years newer than a
+# stable distribution's, and tests what only they have. It needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+scripts/setup.sh --checks
 
 stack=$PWD/build/current-stack
-[[ -d $stack/conda-meta ]] ||
-    micromamba create --quiet --yes --prefix "$stack" --channel conda-forge mesa-lavapipe glslang spirv-tools \
-        vulkan-validation-layers
-cmake -S . -B build/current -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$stack" -DGML_WARNINGS_AS_ERRORS=ON &>build/current.log ||
-    { cat build/current.log && exit 1; }
-cmake --build build/current --parallel "$(nproc)" >/dev/null
+if [[ ! -d $stack/conda-meta ]]; then
+    # The layers and the executable share one SPIRV-Tools, so both must have been built for that version.
+    tools=$(grep -so 'spirv-tools [0-9.]*' .venv/compilers/versions.txt || echo spirv-tools)
+    micromamba create --quiet --yes --prefix "$stack" --channel conda-forge mesa-lavapipe vulkan-validation-layers "$tools"
+fi
+cmake --preset tests >/dev/null
+cmake --build --preset tests --target gpu_memory_layout_experiments --parallel "$(nproc)" >/dev/null
 
-run() {
+on_stack() {
     VK_DRIVER_FILES=$(echo "$stack"/share/vulkan/icd.d/lvp_icd.*.json) LD_LIBRARY_PATH=$stack/lib \
-        VK_LAYER_PATH=$stack/share/vulkan/explicit_layer.d MESA_SHADER_CACHE_DIR=$stack/shader-cache \
-        build/current/gpu_memory_layout_experiments --device llvmpipe --quick --validation "$@" | sed -n 1p
+        VK_LAYER_PATH=$stack/share/vulkan/explicit_layer.d MESA_SHADER_CACHE_DIR=$stack/shader-cache "$@"
+}
+run() {
+    on_stack build/tests/gpu_memory_layout_experiments --device llvmpipe --quick --validation "$@" | sed -n 1p
 }
 run --experiment all --submission-limit 100000 # so that first runs are sliced, as on a GPU
 for manifest in examples/*/manifest.json; do
     run --manifest "$manifest"
 done
+on_stack .venv/bin/python -m pytest --quiet tests/platforms/test_current_driver.py

@@ -34,8 +34,10 @@ static void weaken_device(gml_device *device) {
         device->subgroup_size = 32;
         device->has[GML_FEATURE_FIXED_SUBGROUPS] = false;
     }
-    if (sabotage_wanted("no_features"))
+    if (sabotage_wanted("no_features")) {
         memset(device->has, 0, sizeof device->has);
+        device->floats = (gml_float_support){0};
+    }
     if (sabotage_wanted("no_timestamps"))
         device->timestamp_bits = 0;
     if (!sabotage_wanted("guaranteed_limits"))

@@ -3,7 +3,7 @@
 import pytest
 
 from product import SANITIZED_SABOTEUR
-from shaders import HEAD, ONE_THREAD, Z, passes, reason, run_files
+from shaders import HEAD, ONE_THREAD, Z, passes, reason
 
 STORE = ONE_THREAD + Z + "void main() { z[0] = VALUE; }\n"
 FIVE = "#define VALUE 5u"
@@ -20,7 +20,8 @@ FIVE = "#define VALUE 5u"
         },
         {
             "a.comp": HEAD + '#include "self.h"\n' + STORE,
-            "self.h": '#ifndef AGAIN\n#define AGAIN\n#define VALUE 1u\n#include "self.h"\n#else\n#undef VALUE\n#define VALUE 5u\n#endif',
+            "self.h": '#ifndef AGAIN\n#define AGAIN\n#define VALUE 1u\n#include "self.h"\n'
+            "#else\n#undef VALUE\n#define VALUE 5u\n#endif",
         },
         {
             "a.comp": HEAD + '#include "b.h"\n#include "./b.h"\n' + STORE,
@@ -34,7 +35,8 @@ FIVE = "#define VALUE 5u"
         },
         {"a.glsl": f"#[compute]\r\n\r\n#version 450\r\n\r\n#VERSION_DEFINES\r\n{FIVE}\r\n{STORE}"},
         {
-            "a.glsl": f'#[versions]\nlow = "#define LOW";\n#[vertex]\n#version 330\n?\n#[compute]\n{HEAD}#GLOBALS\n{FIVE}\n{STORE}'
+            "a.glsl": '#[versions]\nlow = "#define LOW";\n#[vertex]\n#version 330\n?\n'
+            f"#[compute]\n{HEAD}#GLOBALS\n{FIVE}\n{STORE}"
         },
     ],
     ids=["comments", "inactive", "self", "once", "same_name", "godot", "godot_sections"],
@@ -101,6 +103,7 @@ def shared(declarations, use="s[0] = s[z[0] % 2];"):
         ("shared uint s[!WIDE ^^ !(K == 3) ? (K | 3) ^ 1 : 2];", 408),
         ("shared uint s[-(-K / 7) + (-K >> 1) + (~K & 127) + 50];", 164),
         ("shared uint s[ivec2(K, 2 * K).yx.x + gl_WorkGroupSize.x];", 804),
+        ("shared uint s[uint(uint64_t(K) * 2ul)];", 800),
         ("shared vec3 s[K];", 1600),
         ("shared mat3 s[2];", 96),
         ("struct S { float16_t a; vec2 b; bool c; }; shared S s[10];", 240),
@@ -117,7 +120,20 @@ def test_a_length_that_is_no_size_is_not_taken_as_0(tmp_path, length):
     assert "shared array 's' is not positive, or cannot be worked out" in reason(tmp_path, files, constants={"K": 100})
 
 
-def test_a_length_in_64_bits_is_right_or_refused(tmp_path):
-    files = shared("shared uint s[uint(uint64_t(K) * 4096ul)];")
-    (case,) = run_files(tmp_path, files, [0], constants={"K": 100})
-    assert "past the device's limit" in case["reason"] or "cannot be worked out" in case["reason"]
+def float_mode(capability, mode, bits):
+    head = HEAD + "#extension GL_EXT_spirv_intrinsics : require\n"
+    declared = (
+        f'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [{capability}], {mode}, {bits});'
+    )
+    return {"a.comp": f"{head}{declared}\n{FIVE}\n{STORE}"}
+
+
+def test_float_controls_and_atomics_are_checked_by_width(tmp_path):
+    passes(tmp_path, float_mode(4467, 4462, 16), [5], "--validation")
+    assert (
+        reason(tmp_path, float_mode(4468, 4463, 64), status="skipped")
+        == "the device lacks rounding toward zero for 64-bit floats"
+    )
+    head = HEAD + "#extension GL_EXT_shader_atomic_float : require\n" + ONE_THREAD + Z
+    files = {"a.comp": head + "shared double s;\nvoid main() { atomicAdd(s, 1.0lf); z[0] = uint(s); }"}
+    assert "lacks atomic float addition for 64 bits in shared memory" in reason(tmp_path, files, status="skipped")

@@ -48,12 +48,59 @@
     X(SHADER_CLOCK, "the shader clock")                                                                                \
     X(EXPLICIT_SHARED_LAYOUT, "explicit layout of shared memory")                                                      \
     X(COOPERATIVE_MATRIX, "cooperative matrices")                                                                      \
-    X(COOPERATIVE_MATRIX_NV, "NVIDIA's cooperative matrices")
+    X(COOPERATIVE_MATRIX_NV, "NVIDIA's cooperative matrices")                                                          \
+    X(EXPLICIT_SHARED_LAYOUT_8, "8-bit types in an explicit layout of shared memory")                                  \
+    X(EXPLICIT_SHARED_LAYOUT_16, "16-bit types in an explicit layout of shared memory")                                \
+    X(FLOAT_CONTROLS, "float controls")                                                                                \
+    X(FLOAT_CONTROLS_2, "fast-math controls")                                                                          \
+    X(FLOAT16_VECTOR_ATOMICS, "atomics on vectors of 16-bit floats")                                                   \
+    X(BFLOAT16, "bfloat16")                                                                                            \
+    X(BFLOAT16_DOT, "bfloat16 dot products")                                                                           \
+    X(BFLOAT16_MATRICES, "cooperative matrices of bfloat16")                                                           \
+    X(FLOAT8, "8-bit floats")                                                                                          \
+    X(FLOAT8_MATRICES, "cooperative matrices of 8-bit floats")                                                         \
+    X(MAXIMAL_RECONVERGENCE, "maximal reconvergence")                                                                  \
+    X(UNIFORM_CONTROL_FLOW, "subgroup-uniform control flow")                                                           \
+    X(SUBGROUP_ROTATE, "subgroup rotation")                                                                            \
+    X(QUAD_CONTROL, "quad control")                                                                                    \
+    X(EXPECT_ASSUME, "expect and assume hints")                                                                        \
+    X(REPLICATED_COMPOSITES, "replicated composites")                                                                  \
+    X(UNTYPED_POINTERS, "untyped pointers")                                                                            \
+    X(RELAXED_INSTRUCTIONS, "forward references in debug information")                                                 \
+    X(INDEXING_64, "64-bit indexing")                                                                                  \
+    X(WORKGROUP_MATRICES, "cooperative matrices that span a workgroup")                                                \
+    X(FLEXIBLE_MATRICES, "cooperative matrices of flexible sizes")                                                     \
+    X(MATRIX_REDUCTIONS, "reductions of cooperative matrices")                                                         \
+    X(MATRIX_CONVERSIONS, "conversions of cooperative matrices")                                                       \
+    X(MATRIX_PER_ELEMENT, "per-element operations on cooperative matrices")                                            \
+    X(MATRIX_TENSORS, "tensor addressing of cooperative matrices")                                                     \
+    X(MATRIX_BLOCK_LOADS, "block loads of cooperative matrices")
 
 typedef enum gml_feature {
 #define GML_FEATURE_ENUMERATOR(name, words) GML_FEATURE_##name,
     GML_FEATURES(GML_FEATURE_ENUMERATOR) GML_FEATURE_COUNT
 } gml_feature;
+
+#define GML_FLOAT_WIDTH_COUNT 3 /* 16, 32 and 64 bits */
+#define GML_FLOAT_MODE_COUNT 5  /* SPIR-V's execution modes, from DenormPreserve to RoundingModeRTZ */
+typedef enum gml_atomic_kind {
+    GML_ATOMIC_EXCHANGE,
+    GML_ATOMIC_ADD,
+    GML_ATOMIC_MIN_MAX,
+    GML_ATOMIC_KIND_COUNT
+} gml_atomic_kind;
+typedef enum gml_atomic_place {
+    GML_IN_BUFFERS,
+    GML_IN_SHARED_MEMORY,
+    GML_IN_IMAGES,
+    GML_ATOMIC_PLACE_COUNT
+} gml_atomic_place;
+
+/* What a device can do with floats, or what a shader needs it to. */
+typedef struct gml_float_support {
+    bool modes[GML_FLOAT_MODE_COUNT][GML_FLOAT_WIDTH_COUNT];
+    bool atomics[GML_ATOMIC_KIND_COUNT][GML_ATOMIC_PLACE_COUNT][GML_FLOAT_WIDTH_COUNT];
+} gml_float_support;
 
 /* In the order of preference. */
 typedef enum gml_device_type { GML_DISCRETE, GML_INTEGRATED, GML_VIRTUAL, GML_OTHER, GML_CPU } gml_device_type;
@@ -92,6 +139,7 @@ typedef struct gml_device {
     uint64_t budget_bytes[GML_PLACEMENT_COUNT]; /* 0 where the device has no such memory */
 
     bool has[GML_FEATURE_COUNT];
+    gml_float_support floats;
     bool has_queue[GML_QUEUE_COUNT];
     uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
 

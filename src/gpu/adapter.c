@@ -4,120 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct extension_list {
-    VkExtensionProperties *items;
-    uint32_t count;
-} extension_list;
-
-static bool offers(extension_list offered, const char *name) {
-    for (uint32_t i = 0; i < offered.count; i++)
-        if (strcmp(offered.items[i].extensionName, name) == 0)
-            return true;
-    return false;
-}
-
-static void link_struct(void *head, void *link, VkStructureType type) {
-    *(VkBaseOutStructure *)link = (VkBaseOutStructure){type, ((VkBaseOutStructure *)head)->pNext};
-    ((VkBaseOutStructure *)head)->pNext = link;
-}
-
-#define CALIBRATED_STAMPS "VK_EXT_calibrated_timestamps"
-#define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
-
-static void query_features(gml_adapter *adapter, extension_list offered) {
-    gml_feature_chain *chain = &adapter->features;
-    const struct {
-        const char *extension;
-        void *features;
-        VkStructureType type;
-    } optional[] = {
-        {"VK_KHR_8bit_storage", &chain->storage8, TYPE(8BIT_STORAGE_FEATURES)},
-        {"VK_KHR_shader_float16_int8", &chain->float16_int8, TYPE(SHADER_FLOAT16_INT8_FEATURES)},
-        {"VK_KHR_shader_atomic_int64", &chain->atomic_int64, TYPE(SHADER_ATOMIC_INT64_FEATURES)},
-        {"VK_EXT_shader_atomic_float", &chain->atomic_float, TYPE(SHADER_ATOMIC_FLOAT_FEATURES_EXT)},
-        {"VK_EXT_scalar_block_layout", &chain->scalar_layout, TYPE(SCALAR_BLOCK_LAYOUT_FEATURES)},
-        {"VK_KHR_vulkan_memory_model", &chain->memory_model, TYPE(VULKAN_MEMORY_MODEL_FEATURES)},
-        {"VK_KHR_shader_subgroup_extended_types", &chain->subgroup_types,
-         TYPE(SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES)},
-        {"VK_EXT_subgroup_size_control", &chain->subgroup_control, TYPE(SUBGROUP_SIZE_CONTROL_FEATURES)},
-        {"VK_KHR_pipeline_executable_properties", &chain->statistics,
-         TYPE(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
-        {"VK_KHR_buffer_device_address", &chain->addresses, TYPE(BUFFER_DEVICE_ADDRESS_FEATURES)},
-        {"VK_KHR_uniform_buffer_standard_layout", &chain->uniform_layout,
-         TYPE(UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES)},
-        {"VK_KHR_shader_integer_dot_product", &chain->integer_dot, TYPE(SHADER_INTEGER_DOT_PRODUCT_FEATURES)},
-        {"VK_KHR_shader_clock", &chain->clock, TYPE(SHADER_CLOCK_FEATURES_KHR)},
-        {"VK_KHR_workgroup_memory_explicit_layout", &chain->shared_layout,
-         TYPE(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)},
-        {"VK_KHR_zero_initialize_workgroup_memory", &chain->zeroed_shared,
-         TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
-        {"VK_EXT_descriptor_indexing", &chain->indexing, TYPE(DESCRIPTOR_INDEXING_FEATURES)},
-        {"VK_KHR_maintenance4", &chain->maintenance4, TYPE(MAINTENANCE_4_FEATURES)},
-        {"VK_EXT_host_query_reset", &chain->query_reset, TYPE(HOST_QUERY_RESET_FEATURES)},
-        {"VK_NV_cooperative_matrix", &chain->matrices_nv, TYPE(COOPERATIVE_MATRIX_FEATURES_NV)},
-        {"VK_KHR_cooperative_matrix", &chain->matrices, (VkStructureType)1000506000}, /* not in Debian 12's headers */
-        {.extension = CALIBRATED_STAMPS},
-        {.extension = "VK_KHR_shader_non_semantic_info"},
-        {.extension = "VK_KHR_portability_subset"},
-    };
-    chain->core.sType = TYPE(FEATURES_2);
-    link_struct(&chain->core, &chain->storage16, TYPE(16BIT_STORAGE_FEATURES));
-    link_struct(&chain->core, &chain->variable_pointers, TYPE(VARIABLE_POINTERS_FEATURES));
-    for (size_t i = 0; i < GML_COUNT(optional); i++) {
-        if (!offers(offered, optional[i].extension))
-            continue;
-        chain->extensions[chain->extension_count++] = optional[i].extension;
-        if (optional[i].features)
-            link_struct(&chain->core, optional[i].features, optional[i].type);
-    }
-    vkGetPhysicalDeviceFeatures2(adapter->handle, &chain->core);
-    /* Only what shaders need: robust buffer access, for one, changes timings. */
-    const VkPhysicalDeviceFeatures core = chain->core.features;
-    chain->core.features =
-        (VkPhysicalDeviceFeatures){.shaderFloat64 = core.shaderFloat64,
-                                   .shaderInt64 = core.shaderInt64,
-                                   .shaderInt16 = core.shaderInt16,
-                                   .shaderImageGatherExtended = core.shaderImageGatherExtended,
-                                   .shaderStorageImageExtendedFormats = core.shaderStorageImageExtendedFormats,
-                                   .shaderStorageImageReadWithoutFormat = core.shaderStorageImageReadWithoutFormat,
-                                   .shaderStorageImageWriteWithoutFormat = core.shaderStorageImageWriteWithoutFormat};
-    gml_keep_binding_features(chain, &core);
-    chain->addresses.bufferDeviceAddressCaptureReplay = chain->addresses.bufferDeviceAddressMultiDevice = VK_FALSE;
-    chain->matrices.cooperativeMatrixRobustBufferAccess = chain->matrices_nv.cooperativeMatrixRobustBufferAccess =
-        VK_FALSE;
-}
-
-static void note_features(bool *has, const gml_feature_chain *chain) {
-    const VkPhysicalDeviceFeatures core = chain->core.features;
-    has[GML_FEATURE_UNIFORM_8] = chain->storage8.uniformAndStorageBuffer8BitAccess;
-    has[GML_FEATURE_UNIFORM_16] = chain->storage16.uniformAndStorageBuffer16BitAccess;
-    has[GML_FEATURE_PUSH_8] = chain->storage8.storagePushConstant8;
-    has[GML_FEATURE_PUSH_16] = chain->storage16.storagePushConstant16;
-    has[GML_FEATURE_FLOAT64_ATOMIC_ADD] = chain->atomic_float.shaderBufferFloat64AtomicAdd;
-    has[GML_FEATURE_BUFFER_ADDRESS] = chain->addresses.bufferDeviceAddress;
-    has[GML_FEATURE_VARIABLE_POINTERS] = chain->variable_pointers.variablePointers;
-    has[GML_FEATURE_IMAGE_READ_WITHOUT_FORMAT] = core.shaderStorageImageReadWithoutFormat;
-    has[GML_FEATURE_IMAGE_WRITE_WITHOUT_FORMAT] = core.shaderStorageImageWriteWithoutFormat;
-    has[GML_FEATURE_IMAGE_GATHER] = core.shaderImageGatherExtended;
-    has[GML_FEATURE_INTEGER_DOT] = chain->integer_dot.shaderIntegerDotProduct;
-    has[GML_FEATURE_SHADER_CLOCK] = chain->clock.shaderSubgroupClock;
-    has[GML_FEATURE_EXPLICIT_SHARED_LAYOUT] = chain->shared_layout.workgroupMemoryExplicitLayout;
-    has[GML_FEATURE_COOPERATIVE_MATRIX] = chain->matrices.cooperativeMatrix;
-    has[GML_FEATURE_COOPERATIVE_MATRIX_NV] = chain->matrices_nv.cooperativeMatrix;
-    has[GML_FEATURE_FLOAT16] = chain->float16_int8.shaderFloat16;
-    has[GML_FEATURE_FLOAT64] = core.shaderFloat64;
-    has[GML_FEATURE_INT8] = chain->float16_int8.shaderInt8;
-    has[GML_FEATURE_INT16] = core.shaderInt16;
-    has[GML_FEATURE_INT64] = core.shaderInt64;
-    has[GML_FEATURE_STORAGE_8] = chain->storage8.storageBuffer8BitAccess;
-    has[GML_FEATURE_STORAGE_16] = chain->storage16.storageBuffer16BitAccess;
-    has[GML_FEATURE_INT64_ATOMICS] = chain->atomic_int64.shaderBufferInt64Atomics && core.shaderInt64;
-    has[GML_FEATURE_FLOAT_ATOMIC_ADD] = chain->atomic_float.shaderBufferFloat32AtomicAdd;
-    has[GML_FEATURE_SCALAR_LAYOUT] = chain->scalar_layout.scalarBlockLayout;
-    has[GML_FEATURE_MEMORY_MODEL] =
-        chain->memory_model.vulkanMemoryModel && chain->memory_model.vulkanMemoryModelDeviceScope;
-}
-
 typedef struct property_chain {
     VkPhysicalDeviceProperties2 core;
     VkPhysicalDeviceSubgroupProperties subgroups;
@@ -126,20 +12,26 @@ typedef struct property_chain {
     VkPhysicalDeviceSubgroupSizeControlProperties subgroup_control;
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia;
     VkPhysicalDeviceShaderCorePropertiesAMD amd;
+    VkPhysicalDeviceFloatControlsProperties floats;
+    gml_matrix_limits matrices;
 } property_chain;
 
-static void query_properties(VkPhysicalDevice handle, extension_list offered, property_chain *chain) {
-    *chain = (property_chain){.core.sType = TYPE(PROPERTIES_2)};
-    link_struct(&chain->core, &chain->subgroups, TYPE(SUBGROUP_PROPERTIES));
-    link_struct(&chain->core, &chain->allocations, TYPE(MAINTENANCE_3_PROPERTIES));
-    if (offers(offered, "VK_KHR_driver_properties"))
-        link_struct(&chain->core, &chain->driver, TYPE(DRIVER_PROPERTIES));
-    if (offers(offered, "VK_EXT_subgroup_size_control"))
-        link_struct(&chain->core, &chain->subgroup_control, TYPE(SUBGROUP_SIZE_CONTROL_PROPERTIES));
-    if (offers(offered, "VK_NV_shader_sm_builtins"))
-        link_struct(&chain->core, &chain->nvidia, TYPE(SHADER_SM_BUILTINS_PROPERTIES_NV));
-    if (offers(offered, "VK_AMD_shader_core_properties"))
-        link_struct(&chain->core, &chain->amd, TYPE(SHADER_CORE_PROPERTIES_AMD));
+static void query_properties(VkPhysicalDevice handle, gml_extensions offered, property_chain *chain) {
+    *chain = (property_chain){.core.sType = GML_DEVICE_STRUCT(PROPERTIES_2)};
+    gml_link_struct(&chain->core, &chain->subgroups, GML_DEVICE_STRUCT(SUBGROUP_PROPERTIES));
+    gml_link_struct(&chain->core, &chain->allocations, GML_DEVICE_STRUCT(MAINTENANCE_3_PROPERTIES));
+    if (gml_offers(offered, "VK_KHR_driver_properties"))
+        gml_link_struct(&chain->core, &chain->driver, GML_DEVICE_STRUCT(DRIVER_PROPERTIES));
+    if (gml_offers(offered, "VK_EXT_subgroup_size_control"))
+        gml_link_struct(&chain->core, &chain->subgroup_control, GML_DEVICE_STRUCT(SUBGROUP_SIZE_CONTROL_PROPERTIES));
+    if (gml_offers(offered, "VK_NV_shader_sm_builtins"))
+        gml_link_struct(&chain->core, &chain->nvidia, GML_DEVICE_STRUCT(SHADER_SM_BUILTINS_PROPERTIES_NV));
+    if (gml_offers(offered, "VK_AMD_shader_core_properties"))
+        gml_link_struct(&chain->core, &chain->amd, GML_DEVICE_STRUCT(SHADER_CORE_PROPERTIES_AMD));
+    if (gml_offers(offered, "VK_KHR_shader_float_controls"))
+        gml_link_struct(&chain->core, &chain->floats, GML_DEVICE_STRUCT(FLOAT_CONTROLS_PROPERTIES));
+    if (gml_offers(offered, "VK_NV_cooperative_matrix2"))
+        gml_link_struct(&chain->core, &chain->matrices, (VkStructureType)1000593002);
     vkGetPhysicalDeviceProperties2(handle, &chain->core);
 }
 
@@ -218,7 +110,7 @@ static uint32_t find_memory_type(const VkPhysicalDeviceMemoryProperties *memory,
     return found;
 }
 
-static void query_memory(gml_adapter *adapter, extension_list offered) {
+static void query_memory(gml_adapter *adapter, gml_extensions offered) {
     const VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     const VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
     const VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
@@ -227,10 +119,10 @@ static void query_memory(gml_adapter *adapter, extension_list offered) {
         [GML_DEVICE_LOCAL_VISIBLE] = {local | visible, 0},
         [GML_HOST_COHERENT] = {visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, local | cached},
         [GML_HOST_CACHED] = {visible | cached, local}};
-    VkPhysicalDeviceMemoryProperties2 memory = {.sType = TYPE(MEMORY_PROPERTIES_2)};
+    VkPhysicalDeviceMemoryProperties2 memory = {.sType = GML_DEVICE_STRUCT(MEMORY_PROPERTIES_2)};
     VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {0};
-    if (offers(offered, "VK_EXT_memory_budget"))
-        link_struct(&memory, &budget, TYPE(MEMORY_BUDGET_PROPERTIES_EXT));
+    if (gml_offers(offered, "VK_EXT_memory_budget"))
+        gml_link_struct(&memory, &budget, GML_DEVICE_STRUCT(MEMORY_BUDGET_PROPERTIES_EXT));
     vkGetPhysicalDeviceMemoryProperties2(adapter->handle, &memory);
     adapter->memory = memory.memoryProperties;
 
@@ -256,12 +148,12 @@ static gml_queue classify_family(VkQueueFlags flags) {
     return transfer_only ? GML_QUEUE_TRANSFER : GML_QUEUE_COUNT;
 }
 
-static void query_queues(gml_adapter *adapter, extension_list offered) {
+static void query_queues(gml_adapter *adapter, gml_extensions offered) {
     VkQueueFamilyProperties families[32];
     uint32_t count = GML_COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     bool *has = adapter->facts.has_queue;
-    adapter->facts.has_common_clock = offers(offered, CALIBRATED_STAMPS);
+    adapter->facts.has_common_clock = gml_offers(offered, GML_CALIBRATED_STAMPS);
     for (uint32_t i = 0; i < count; i++) {
         gml_queue kind = classify_family(families[i].queueFlags);
         if (kind == GML_QUEUE_COUNT || has[kind])
@@ -284,7 +176,7 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
     *adapter = (gml_adapter){.handle = handle};
     VkPhysicalDeviceProperties basic;
     vkGetPhysicalDeviceProperties(handle, &basic);
-    extension_list offered = {0};
+    gml_extensions offered = {0};
     if (basic.apiVersion < VK_API_VERSION_1_1 ||
         vkEnumerateDeviceExtensionProperties(handle, NULL, &offered.count, NULL) < 0)
         return false;
@@ -293,9 +185,10 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
 
     property_chain properties;
     query_properties(handle, offered, &properties);
-    query_features(adapter, offered);
-    note_features(adapter->facts.has, &adapter->features);
-    gml_note_binding_features(adapter->facts.has, &adapter->features);
+    gml_query_features(adapter, offered);
+    adapter->facts.floats = gml_note_floats(&adapter->features, &properties.floats);
+    adapter->matrix_limits = properties.matrices;
+    gml_query_matrices(adapter);
     note_identity(&adapter->facts, &properties);
     note_limits(&adapter->facts, &properties);
     note_subgroups(adapter, &properties);

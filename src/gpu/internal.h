@@ -5,6 +5,13 @@
 
 #include <volk.h>
 
+/* Any struct of features, for those that are newer than some distributions' headers. */
+typedef struct gml_feature_flags {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 flags[7];
+} gml_feature_flags;
+
 /* The optional features, linked for vkGetPhysicalDeviceFeatures2 and vkCreateDevice. It must not be moved. */
 typedef struct gml_feature_chain {
     VkPhysicalDeviceFeatures2 core;
@@ -13,6 +20,7 @@ typedef struct gml_feature_chain {
     VkPhysicalDeviceShaderFloat16Int8Features float16_int8;
     VkPhysicalDeviceShaderAtomicInt64Features atomic_int64;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2;
     VkPhysicalDeviceScalarBlockLayoutFeatures scalar_layout;
     VkPhysicalDeviceVulkanMemoryModelFeatures memory_model;
     VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroup_types;
@@ -29,7 +37,8 @@ typedef struct gml_feature_chain {
     VkPhysicalDeviceMaintenance4Features maintenance4;
     VkPhysicalDeviceHostQueryResetFeatures query_reset;
     VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices_nv, matrices; /* the KHR struct is laid out alike */
-    const char *extensions[32];
+    gml_feature_flags newer[16];
+    const char *extensions[64];
     uint32_t extension_count;
 } gml_feature_chain;
 
@@ -43,6 +52,19 @@ typedef struct gml_queue_family {
     uint32_t index, queue_count, timestamp_bits;
 } gml_queue_family;
 
+typedef struct gml_listed_product {
+    gml_matrix_product product;
+    bool is_flexible; /* any multiple of its sizes will do */
+    uint32_t threads; /* that the workgroup must have; 0 for any */
+} gml_listed_product;
+
+/* VkPhysicalDeviceCooperativeMatrix2PropertiesNV. */
+typedef struct gml_matrix_limits {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t max_threads, max_side, reserved_shared_bytes;
+} gml_matrix_limits;
+
 typedef struct gml_adapter {
     VkPhysicalDevice handle;
     gml_device facts;
@@ -52,7 +74,28 @@ typedef struct gml_adapter {
     gml_queue_family families[GML_QUEUE_COUNT]; /* of the compute, graphics and transfer queues */
     bool can_pin_subgroups;
     uint32_t max_pinned_subgroups;
+    gml_listed_product products[256];
+    size_t product_count;
+    gml_matrix_limits matrix_limits;
 } gml_adapter;
+
+typedef struct gml_extensions {
+    VkExtensionProperties *items;
+    uint32_t count;
+} gml_extensions;
+
+bool gml_offers(gml_extensions offered, const char *name);
+void gml_link_struct(void *head, void *link, VkStructureType type);
+#define GML_DEVICE_STRUCT(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+#define GML_CALIBRATED_STAMPS "VK_EXT_calibrated_timestamps"
+
+/* Fills in the chain that enables them, and facts.has apart from what subgroups can do. */
+void gml_query_features(gml_adapter *adapter, gml_extensions offered);
+gml_float_support gml_note_floats(const gml_feature_chain *chain,
+                                  const VkPhysicalDeviceFloatControlsProperties *controls);
+void gml_query_matrices(gml_adapter *adapter);
+bool gml_floats_suffice(const gml_float_support *has, const gml_float_support *needs, gml_error *error);
+bool gml_matrices_suffice(const gml_adapter *adapter, const gml_shader *shader, uint32_t lanes, gml_error *error);
 
 /* False for a device that cannot be used. */
 bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle);

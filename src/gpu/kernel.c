@@ -127,8 +127,10 @@ gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t s
     gml_kernel *kernel = gml_allocate(1, sizeof *kernel);
     kernel->gpu = gpu;
     kernel->shader = shader;
-    if (!device_suffices(&gpu->adapter->facts, shader, error) || !build_layout(kernel, error) ||
-        !build_pipeline(kernel, subgroup_size, error)) {
+    const gml_device *device = &gpu->adapter->facts;
+    if (!device_suffices(device, shader, error) || !gml_floats_suffice(&device->floats, &shader->floats, error) ||
+        !gml_matrices_suffice(gpu->adapter, shader, subgroup_size ? subgroup_size : device->subgroup_size, error) ||
+        !build_layout(kernel, error) || !build_pipeline(kernel, subgroup_size, error)) {
         gml_kernel_destroy(kernel);
         return NULL;
     }

@@ -35,8 +35,17 @@ static const struct {
     NEEDS(StoragePushConstant8, PUSH_8),
     NEEDS(StoragePushConstant16, PUSH_16),
     NEEDS(Int64Atomics, INT64_ATOMICS),
-    NEEDS(AtomicFloat32AddEXT, FLOAT_ATOMIC_ADD),
-    NEEDS(AtomicFloat64AddEXT, FLOAT64_ATOMIC_ADD),
+    {SpvCapabilityAtomicFloat16AddEXT, ALWAYS}, /* floats.c finds which of these are used, and where */
+    {SpvCapabilityAtomicFloat32AddEXT, ALWAYS},
+    {SpvCapabilityAtomicFloat64AddEXT, ALWAYS},
+    {SpvCapabilityAtomicFloat16MinMaxEXT, ALWAYS},
+    {SpvCapabilityAtomicFloat32MinMaxEXT, ALWAYS},
+    {SpvCapabilityAtomicFloat64MinMaxEXT, ALWAYS},
+    NEEDS(DenormPreserve, FLOAT_CONTROLS),
+    NEEDS(DenormFlushToZero, FLOAT_CONTROLS),
+    NEEDS(SignedZeroInfNanPreserve, FLOAT_CONTROLS),
+    NEEDS(RoundingModeRTE, FLOAT_CONTROLS),
+    NEEDS(RoundingModeRTZ, FLOAT_CONTROLS),
     NEEDS(VulkanMemoryModel, MEMORY_MODEL),
     NEEDS(VulkanMemoryModelDeviceScope, MEMORY_MODEL),
     NEEDS(PhysicalStorageBufferAddresses, BUFFER_ADDRESS),
@@ -68,7 +77,10 @@ static const struct {
     NEEDS(ShaderClockKHR, SHADER_CLOCK),
     NEEDS(WorkgroupMemoryExplicitLayoutKHR, EXPLICIT_SHARED_LAYOUT),
     NEEDS(CooperativeMatrixNV, COOPERATIVE_MATRIX_NV),
-    {6022, GML_FEATURE_COOPERATIVE_MATRIX}, /* CooperativeMatrixKHR, which Debian 12's headers lack */
+    NEEDS(WorkgroupMemoryExplicitLayout8BitAccessKHR, EXPLICIT_SHARED_LAYOUT_8),
+    NEEDS(WorkgroupMemoryExplicitLayout16BitAccessKHR, EXPLICIT_SHARED_LAYOUT_16),
+    NEEDS(ExpectAssumeKHR, EXPECT_ASSUME),
+    NEEDS(GroupNonUniformRotateKHR, SUBGROUP_ROTATE),
     NEEDS(GroupNonUniformVote, SUBGROUP_VOTE),
     NEEDS(GroupNonUniformArithmetic, SUBGROUP_ARITHMETIC),
     NEEDS(GroupNonUniformBallot, SUBGROUP_BALLOT),
@@ -76,7 +88,33 @@ static const struct {
     NEEDS(GroupNonUniformShuffleRelative, SUBGROUP_SHUFFLE_RELATIVE),
     NEEDS(GroupNonUniformClustered, SUBGROUP_CLUSTERED),
     NEEDS(GroupNonUniformQuad, SUBGROUP_QUAD),
+    /* By number, since some distributions' headers lack them. */
+    {4212, GML_FEATURE_FLOAT8},
+    {4213, GML_FEATURE_FLOAT8_MATRICES},
+    {4473, GML_FEATURE_UNTYPED_POINTERS},
+    {5087, GML_FEATURE_QUAD_CONTROL},
+    {5116, GML_FEATURE_BFLOAT16},
+    {5117, GML_FEATURE_BFLOAT16_DOT},
+    {5118, GML_FEATURE_BFLOAT16_MATRICES},
+    {5404, GML_FEATURE_FLOAT16_VECTOR_ATOMICS},
+    {5426, GML_FEATURE_INDEXING_64},
+    {5430, GML_FEATURE_MATRIX_REDUCTIONS},
+    {5431, GML_FEATURE_MATRIX_CONVERSIONS},
+    {5432, GML_FEATURE_MATRIX_PER_ELEMENT},
+    {5433, GML_FEATURE_MATRIX_TENSORS},
+    {5434, GML_FEATURE_MATRIX_BLOCK_LOADS},
+    {5439, GML_FEATURE_MATRIX_TENSORS},
+    {6022, GML_FEATURE_COOPERATIVE_MATRIX},
+    {6024, GML_FEATURE_REPLICATED_COMPOSITES},
+    {6029, GML_FEATURE_FLOAT_CONTROLS_2},
 };
+
+/* These come with no capability. */
+static void note_extension(gml_shader *shader, const char *name) {
+    shader->needs[GML_FEATURE_MAXIMAL_RECONVERGENCE] |= strcmp(name, "SPV_KHR_maximal_reconvergence") == 0;
+    shader->needs[GML_FEATURE_UNIFORM_CONTROL_FLOW] |= strcmp(name, "SPV_KHR_subgroup_uniform_control_flow") == 0;
+    shader->needs[GML_FEATURE_RELAXED_INSTRUCTIONS] |= strcmp(name, "SPV_KHR_relaxed_extended_instruction") == 0;
+}
 
 /* By disassembling a module that holds nothing else. */
 static gml_label capability_name(const gml_shader *shader, const uint32_t *instruction) {
@@ -107,5 +145,8 @@ bool gml_reflect_capabilities(const gml_module *module, gml_error *error) {
         shader->uses_subgroups |=
             capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad;
     }
+    for (size_t i = 0; i < module->first_function; i++)
+        if (gml_opcode(module->instructions[i]) == SpvOpExtension)
+            note_extension(shader, (const char *)&module->instructions[i][1]);
     return true;
 }

@@ -105,8 +105,8 @@ const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t memb
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type) {
     const uint32_t *word = module->definitions[type];
     switch (gml_opcode(word)) {
-    case SpvOpTypeInt: return gml_type_of(word[3] ? 'i' : 'u', word[2] / 8);
-    case SpvOpTypeFloat: return gml_type_of('f', word[2] / 8);
+    case SpvOpTypeInt: return gml_type_of(word[3] ? 'i' : 'u', GML_MAX(word[2] / 8, 1));
+    case SpvOpTypeFloat: return gml_type_of(gml_word_count(word) > 3 ? 'u' : 'f', GML_MAX(word[2] / 8, 1));
     case SpvOpTypePointer: return GML_U64;
     default: return GML_U32;
     }

@@ -37,7 +37,7 @@ void gml_module_fold(gml_module *module);
 #define GML_UNKNOWN_SIZE UINT32_MAX
 /* The value of an integer constant, or of one of a vector's; GML_UNKNOWN_SIZE if it cannot be worked out. */
 uint32_t gml_module_constant(const gml_module *module, uint32_t id, uint32_t component);
-/* Of a scalar type; a bool is 32 bits and a pointer 64. */
+/* Of a scalar type; a bool is 32 bits and a pointer 64. bfloat16 and its kin are their bits, unsigned. */
 gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
 
 /* Lists the specialisation constants, sets those given, folds, and finds the workgroup's size. That is the default if
@@ -47,6 +47,8 @@ bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_forei
 void gml_separate_registers(gml_shader *shader, const char *entry);
 bool gml_reflect_shared_memory(gml_module *module, gml_error *error);
 bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
+void gml_reflect_floats(const gml_module *module);
+bool gml_reflect_matrices(gml_arena *arena, const gml_module *module, gml_error *error);
 void gml_reflect_slicing(const gml_module *module);
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
 /* Lists a variable, which points to `type`, if it is a descriptor. */

@@ -23,13 +23,15 @@ bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_
     bool ok = gml_module_parse(&job.module, shader, foreign ? foreign->entry : NULL, error) &&
               gml_reflect_capabilities(&job.module, error);
     ok = ok && gml_module_specialise(arena, &job.module, foreign, size_is_default, error) &&
-         gml_reflect_shared_memory(&job.module, error);
+         gml_reflect_shared_memory(&job.module, error) && gml_reflect_matrices(arena, &job.module, error);
     for (size_t i = 0; ok && i < job.module.first_function; i++) {
         const uint32_t *word = job.module.instructions[i];
         ok = gml_opcode(word) != SpvOpVariable || !job.module.used[word[2]] || add_variable(&job, word);
     }
-    if (ok)
+    if (ok) {
+        gml_reflect_floats(&job.module);
         gml_reflect_slicing(&job.module);
+    }
     gml_arena_free(&job.module.scratch);
     return ok;
 }

@@ -48,6 +48,19 @@ typedef struct gml_shader_constant {
     const char *name; /* "" if it has none */
 } gml_shader_constant;
 
+/* A type of KHR cooperative matrix. */
+typedef struct gml_matrix {
+    const char *component; /* "f16", "bf16", "i8" */
+    uint32_t rows, columns;
+    uint32_t use; /* 0 for A, 1 for B, 2 for an accumulator */
+    bool spans_workgroup;
+} gml_matrix;
+
+typedef struct gml_matrix_product {
+    gml_matrix operands[4]; /* A, B and C, and the result A * B + C */
+    bool saturates;
+} gml_matrix_product;
+
 typedef struct gml_shader_file {
     const char *path; /* the real one */
     const char *name; /* as the user wrote it. Messages and line information use it, and no two files share one */
@@ -68,6 +81,10 @@ struct gml_shader {
     gml_shader_constant *constants; /* all that it declares */
     size_t constant_count;
     bool needs[GML_FEATURE_COUNT];
+    gml_float_support floats;
+    gml_matrix *matrices;
+    gml_matrix_product *products;
+    size_t matrix_count, product_count;
     bool uses_subgroups;
     bool reads_grid_size; /* so it must be dispatched whole */
     bool groups_may_wait; /* for each other: it has atomics or coherent memory */

@@ -1,4 +1,5 @@
 /* How much shared memory a module takes. Where it states no layout, Vulkan lets a driver pad as far as std430 does. */
+#include "shader/libraries.h"
 #include "shader/module.h"
 
 #include <math.h>
@@ -62,8 +63,10 @@ bool gml_reflect_shared_memory(gml_module *module, gml_error *error) {
             continue;
         uint32_t type = module->definitions[word[1]][3];
         if (isnan(layouts[type].bytes))
-            return GML_FAIL(error, "the length of the shared array '%s' is not positive, or cannot be worked out",
-                            gml_module_name(module, word[2], GML_WHOLE_ID));
+            return GML_FAIL(
+                error,
+                "the length of the shared array '%s' is not positive, or cannot be worked out" GML_OLD_TOOLS_ADVICE,
+                gml_module_name(module, word[2], GML_WHOLE_ID));
         bool overlaps_the_others = gml_module_decoration(module, type, GML_WHOLE_ID, SpvDecorationBlock);
         total = overlaps_the_others ? GML_MAX(total, layouts[type].bytes)
                                     : align(total, layouts[type].alignment) + layouts[type].bytes;

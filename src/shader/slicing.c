@@ -36,7 +36,8 @@ static bool reads_grid_size(const gml_module *module) {
 static bool shares_across_groups(const uint32_t *word) {
     SpvOp opcode = gml_opcode(word);
     if (opcode != SpvOpDecorate && opcode != SpvOpMemberDecorate)
-        return opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor;
+        return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) || opcode == SpvOpAtomicFAddEXT ||
+               opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT;
     uint32_t decoration = word[opcode == SpvOpDecorate ? 2 : 3];
     return decoration == SpvDecorationCoherent || decoration == SpvDecorationVolatile;
 }

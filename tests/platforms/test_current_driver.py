@@ -1,0 +1,113 @@
+"""What only a current lavapipe has. scripts/check_current_stack.sh installs one, and runs this on it."""
+
+import numpy as np
+import pytest
+
+from product import CHECKOUT, measure
+from shaders import HEAD, Z, passes, reason, run_files
+
+MATRICES = CHECKOUT / "examples" / "extensions" / "cooperative_matrix" / "manifest.json"
+TYPES = "GL_EXT_shader_explicit_arithmetic_types"
+MATRIX_EXTENSIONS = f"GL_KHR_cooperative_matrix GL_KHR_memory_scope_semantics {TYPES}"
+
+
+def shader(extensions, body, head="", attribute="", width=8):
+    lines = "".join(f"#extension {name} : require\n" for name in extensions.split())
+    main = f"void main() {attribute} {{ uint i = gl_LocalInvocationIndex; {body} }}"
+    return {"a.comp": f"{HEAD}{lines}layout(local_size_x = {width}) in;\n{Z}{head}\n{main}"}
+
+
+def test_the_cooperative_matrix_example_agrees_with_its_baseline_and_with_numpy(tmp_path):
+    cases = measure("--manifest", MATRICES, "--quick", "--validation")["cases"]
+    assert [(case["status"], case["check"]) for case in cases[1:]] == [("ok", "baseline")] * 2
+
+    a, b = np.random.default_rng(1).uniform(-1, 1, (2, 256, 256)).astype(np.float16)
+    np.save(tmp_path / "a.npy", a.ravel())
+    np.save(tmp_path / "b.npy", b.ravel())
+    inputs = [
+        {"name": n, "type": "f16", "count": a.size, "init": {"file": f"{n}.npy"}, "binding": i}
+        for i, n in enumerate("ab")
+    ]
+    files = {"a.comp": MATRICES.with_name("cooperative.comp").read_text()}
+    want = (a.astype(np.float64) @ b).ravel()
+    keys = {"defines": {"TILE": 8, "TILES": 2}, "push": {"n": 256}, "threads": [256, 2], "z": {"binding": 2}}
+    passes(tmp_path, files, want, dtype="f32", more_buffers=inputs, **keys)
+
+    (small,) = run_files(
+        tmp_path, files, want, dtype="f32", more_buffers=inputs, **keys | {"defines": {"TILE": 4, "TILES": 1}}
+    )
+    assert small["status"] == "skipped"
+    assert "lacks cooperative matrices of 4x4x4 f16 x f16 + f32 = f32; it has 8x8x8 f16" in small["reason"]
+
+
+@pytest.mark.parametrize(
+    ("files", "want"),
+    [
+        (shader("GL_KHR_shader_subgroup_rotate", "z[i] = subgroupRotate(i, 3);"), [3, 4, 5, 6, 7, 0, 1, 2]),
+        (shader("GL_EXT_expect_assume", "assumeEXT(i < 8); z[i] = expectEXT(i, 0u);"), range(8)),
+        (shader("GL_EXT_maximal_reconvergence", "z[i] = i;", attribute="[[maximally_reconverges]]"), range(8)),
+        (
+            shader("GL_EXT_integer_dot_product", "z[i] = dotPacked4x8EXT(0x01020304u, 0x01000001u * i);"),
+            range(0, 40, 5),
+        ),
+        (
+            shader(
+                f"GL_EXT_shared_memory_block {TYPES}",
+                "bytes[i] = uint8_t(i); barrier(); z[i] = words[1];",
+                "shared A { uint8_t bytes[8]; }; shared B { uint words[2]; };",
+            ),
+            [0x07060504] * 8,
+        ),
+        (
+            shader(
+                "GL_EXT_shader_atomic_float2",
+                "s = 0; barrier(); atomicMax(s, float(i)); barrier(); z[i] = uint(s);",
+                "shared float s;",
+            ),
+            [7] * 8,
+        ),
+        (
+            shader(
+                "GL_EXT_spirv_intrinsics",
+                "z[i] = i;",
+                'spirv_execution_mode(extensions = ["SPV_KHR_float_controls", "SPV_KHR_float_controls2"], '
+                "capabilities = [4467, 6029], 4462, 32);",
+            ),
+            range(8),
+        ),
+        (
+            shader(
+                f"GL_NV_cooperative_matrix2 {MATRIX_EXTENSIONS}",
+                "M m = M(1), sums; coopMatReduceNV(sums, m, gl_CooperativeMatrixReduceRowNV, add);"
+                "z[i] = uint(sums[0]);",
+                "#define M coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>\n"
+                "float add(const in float a, const in float b) { return a + b; }",
+            ),
+            [16] * 8,
+        ),
+    ],
+    ids=["rotate", "expect", "reconvergence", "dot", "shared_blocks", "atomic_max", "float_controls2", "nv2"],
+)
+def test_what_a_shader_declares_is_enabled(tmp_path, files, want):
+    passes(tmp_path, files, want, "--validation", target_env="vulkan1.3")
+
+
+def matrix(component, rows, width=8):
+    body = (
+        f"coopmat<{component}, gl_ScopeSubgroup, {rows}, 8, gl_MatrixUseA> m; m[0] = {component}(i); z[0] = uint(m[0]);"
+    )
+    return shader(MATRIX_EXTENSIONS, body, width=width)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (matrix("float16_t", 5), "lacks cooperative matrices of 5x8 f16 as A"),
+        (matrix("int16_t", 8), "lacks cooperative matrices of 8x8 i16 as A"),
+        (matrix("float16_t", 8, width=4), "a multiple of the subgroup's 8"),
+        (shader("GL_EXT_bfloat16", "z[0] = uint(float(bfloat16_t(float(i))));"), "the device lacks bfloat16"),
+    ],
+    ids=["shape", "type", "workgroup", "bfloat16"],
+)
+def test_what_the_device_lacks_is_skipped_by_name(tmp_path, files, message):
+    assert message in reason(tmp_path, files, "--validation", status="skipped")
