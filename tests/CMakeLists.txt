@@ -1,4 +1,4 @@
-add_executable(saboteur saboteur.c faults.c disguises.c slow_gpu.c)
+add_executable(saboteur saboteur.c clocks.c faults.c disguises.c slow_gpu.c)
 target_link_libraries(saboteur PRIVATE gml)
 
 # Compiled even without libFuzzer, so that it keeps up with the code.

@@ -108,7 +108,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL wait_for(VkDevice device, uint32_t count, 
                                                uint64_t timeout) {
     VkResult result = real.wait(device, count, fences, all, timeout);
     lost |= strikes("lose_device");
-    if (!strikes("hang"))
+    static bool hung;
+    hung |= strikes("hang");
+    if (!hung)
         return lost ? VK_ERROR_DEVICE_LOST : result;
     vkDestroyDevice = never_destroy;
     return VK_TIMEOUT;
@@ -120,7 +122,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL read_stamps(VkDevice device, VkQueryPool p
     VkResult result = real.stamps(device, pool, first, count, bytes, data, stride, flags);
     uint64_t *stamps = data;
     uint64_t start = stamps[0];
+    static unsigned long readings;
+    const char *good = getenv("GML_GOOD_STAMPS");
+    if (good && ++readings <= strtoul(good, NULL, 10))
+        return result;
     for (uint32_t i = 0; i < count; i++) {
+        if (sabotage_wanted("stamps_deferred") || (i > 0 && sabotage_wanted("stamps_end_encoder")))
+            stamps[i] = stamps[count - 1] - 100 * (count - 1 - i);
         if (sabotage_wanted("stamps_36_bits"))
             stamps[i] = (stamps[i] - start - 1) & ((1ULL << 36) - 1);
         if (sabotage_wanted("stamps_zero"))

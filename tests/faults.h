@@ -2,12 +2,16 @@
      stamps_36_bits      timestamps have 36 bits, and wrap inside each submission's first interval
      stamps_zero         they are all zero
      stamps_wrong_unit   they count 42 times too slowly
+     stamps_deferred     they all land at the end of their command buffer
+     stamps_end_encoder  all but the first do, as if the dispatches shared one Metal encoder
+                         These four set in after GML_GOOD_STAMPS readings of stamps.
      non_coherent        the host and the device see each other's writes only through a flush or an invalidation
      log_places          each buffer's place in its allocation is logged
      fail_allocation     the GML_NTH allocation fails
      fail_submission     the GML_NTH submission fails
      lose_device         the GML_NTH wait finds the device lost, as does all that follows
-     hang                the GML_NTH wait times out, and tearing the device down would never end */
+     hang                the GML_NTH wait times out, as do all that follow, and tearing the device down would never end
+ */
 #pragma once
 
 #include "case/device.h"

@@ -8,9 +8,9 @@
      first_run_only      they run only the first time
      flip_bit            the top bit of the last output's last element is flipped before each check
      flip_bit_late       only before the check that follows sampling
-     false_plateau       times come from a simulated clock that rests at half speed, then recovers
-     erratic_clock       or from one that keeps changing */
+     and those of clocks.h */
 #include "cli/cli.h"
+#include "clocks.h"
 #include "disguises.h"
 #include "faults.h"
 #include "slow_gpu.h"
@@ -63,14 +63,13 @@ static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) 
     return !only_clears && (sabotage_wanted("drop_work") || (sabotage_wanted("first_run_only") && !first_run));
 }
 
-static void flip_top_bit(gml_gpu *gpu, gml_view view, uint64_t byte) {
+static void flip_top_bit(gml_gpu *gpu, gml_commands *commands, gml_view view, uint64_t byte) {
     gml_error error;
     gml_view staged = {gml_buffer_create(gpu, 4, GML_HOST_COHERENT, &error), .bytes = 1};
     gml_view target = {view.buffer, byte, .bytes = 1};
-    gml_commands *commands = gml_commands_create(gpu, GML_QUEUE_MAIN, &error);
-    if (!staged.buffer || !commands)
+    if (!staged.buffer)
         abort();
-    gml_commands_begin(commands, 0);
+    gml_record_barrier(commands, GML_SCOPE_ALL);
     gml_record_copy(commands, target, staged);
     bool ok = gml_commands_run(commands, &error);
     *(uint8_t *)gml_buffer_mapped(staged.buffer) ^= 0x80;
@@ -78,33 +77,23 @@ static void flip_top_bit(gml_gpu *gpu, gml_view view, uint64_t byte) {
     gml_record_copy(commands, staged, target);
     if (!ok || !gml_commands_run(commands, &error))
         abort();
-    gml_commands_destroy(commands);
+    gml_commands_begin(commands, 0);
     gml_buffer_destroy(staged.buffer);
 }
 
-static void before_verifying(gml_gpu *gpu, const gml_case *c, size_t output, gml_view view, bool first_run) {
+static void before_verifying(gml_gpu *gpu, gml_commands *recording, const gml_case *c, size_t output, gml_view view,
+                             bool first_run) {
     for (size_t later = output + 1; later < c->resource_count; later++)
         if (gml_is_output(&c->resources[later]))
             return;
     if (sabotage_wanted("flip_bit") || (sabotage_wanted("flip_bit_late") && !first_run))
-        flip_top_bit(gpu, view, c->resources[output].bytes - 1);
-}
-
-/* The clock moves on with each reading, not with real time, so the test is exact. At full speed a sample is 1 ms. */
-static double simulated_time(gml_timed what, double measured_ns) {
-    (void)measured_ns;
-    static unsigned readings;
-    const char *plateau = getenv("GML_PLATEAU_READINGS");
-    readings += what == GML_TIMED_CANARY;
-    double slowdown = plateau && readings <= strtoul(plateau, NULL, 10) ? 2 : 1;
-    if (sabotage_wanted("erratic_clock"))
-        slowdown = 1 + readings % 2;
-    return slowdown * (what == GML_TIMED_SAMPLE ? GML_MS : 0.05 * GML_MS);
+        flip_top_bit(gpu, recording, view, c->resources[output].bytes - 1);
 }
 
 int main(int argc, char **argv) {
-    bool simulated = sabotage_wanted("false_plateau") || sabotage_wanted("erratic_clock");
-    return (int)gml_main(
-        argc, argv,
-        (gml_seams){install_disguises, weaken_device, drops_step, before_verifying, simulated ? simulated_time : NULL});
+    return (int)gml_main(argc, argv,
+                         (gml_seams){install_disguises,
+                                     weaken_device,
+                                     {drops_step, before_verifying},
+                                     clock_is_simulated() ? simulated_time : NULL});
 }

@@ -12,6 +12,7 @@ static struct {
     PFN_vkCmdPipelineBarrier barrier;
     PFN_vkCmdWriteTimestamp stamp;
     PFN_vkEndCommandBuffer end;
+    PFN_vkQueueSubmit submit;
     PFN_vkGetQueryPoolResults read_stamps;
 } real;
 
@@ -21,7 +22,7 @@ typedef struct recording {
 } recording;
 
 static recording current;
-static double group_ns;
+static double group_ns, recorded_ns;
 static uint64_t groups_ever;
 
 /* The groups that came before each stamp, by its pool. */
@@ -81,9 +82,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL end(VkCommandBuffer commands) {
     if (current.broke_a_rule || !current.ends_in_host_barrier || (double)current.groups * group_ns > WATCHDOG_NS)
         lose_the_device();
     else
-        let_time_pass((double)current.groups * group_ns);
+        recorded_ns += (double)current.groups * group_ns;
     current = (recording){0};
     return real.end(commands);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
+    let_time_pass(recorded_ns);
+    recorded_ns = 0;
+    return real.submit(queue, count, info, fence);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL read_stamps(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count,
@@ -92,8 +99,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL read_stamps(VkDevice device, VkQueryPool p
     VkResult result = real.read_stamps(device, pool, first, count, bytes, data, stride, flags);
     const uint64_t *groups = groups_at_stamps(pool);
     /* Real time would make the tests depend on the machine. lavapipe's tick is 1 ns. */
-    for (uint32_t i = 0; groups[count - 1] > groups[0] && i < count; i++)
-        ((uint64_t *)data)[i] = groups[i] * (uint64_t)group_ns;
+    uint64_t *ticks = data;
+    for (uint64_t i = 1, real_before = ticks[0]; i < count; i++) {
+        uint64_t real_ticks = ticks[i] - real_before;
+        real_before = ticks[i];
+        ticks[i] =
+            ticks[i - 1] + (groups[i] > groups[i - 1] ? (groups[i] - groups[i - 1]) * (uint64_t)group_ns : real_ticks);
+    }
     return result;
 }
 
@@ -105,5 +117,6 @@ void install_slow_gpu(void) {
     WRAP(vkCmdPipelineBarrier, barrier, barrier);
     WRAP(vkCmdWriteTimestamp, stamp, stamp);
     WRAP(vkEndCommandBuffer, end, end);
+    WRAP(vkQueueSubmit, submit, submit);
     WRAP(vkGetQueryPoolResults, read_stamps, read_stamps);
 }

@@ -77,7 +77,7 @@ def test_saved_outputs_serve_as_expect_and_a_mismatch_is_located(custom, tmp_pat
     )
     assert (right["status"], right["check"]) == ("ok", "tolerance")
     assert f"z[7] is {values[7] + np.float32(0.5):.9g}, expected {values[7]:.9g}" in wrong["reason"]
-    assert wrong["reason"].endswith("2 value(s) differ, and the largest error is 2")
+    assert "2 value(s) differ, and the largest error is 2. " in wrong["reason"]
 
 
 def test_a_variant_is_checked_against_a_baseline_that_is_listed_after_it(custom):
@@ -126,7 +126,7 @@ def test_unordered_outputs_up_to_a_counter(custom):
     ],
 )
 def test_types_and_initial_values(custom, kind, init, holds):
-    custom("", head="", buffers=[{**Z, "type": kind, "init": init}])
+    custom("", head="", buffers=[{**Z, "type": kind, "init": init}], allow_unchanged=True)
     assert holds(custom.saved("z"))
 
 

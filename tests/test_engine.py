@@ -25,9 +25,9 @@ def test_iterations_are_exact_and_the_summary_is_of_the_samples():
     assert (case["bytes"], case["items"], case["timer"]) == (8192, 1024, "timestamp")
 
 
-def test_sampling_stops_at_11_when_the_interval_is_narrow():
+def test_sampling_stops_after_six_rounds_when_the_interval_is_narrow():
     (case,) = measure(*COPY, "--size", "128M", sabotage="false_plateau")["cases"]
-    assert case["samples_ns"] == [1e6] * 11
+    assert case["samples_ns"] == [1e6] * 6
 
 
 def test_speedups_are_per_item_against_the_baseline():
@@ -35,7 +35,7 @@ def test_speedups_are_per_item_against_the_baseline():
     base, strided = cases
     per_item = [case["median_ns"] / case["items"] for case in cases]
     assert (base["baseline"], strided["baseline"]) == (True, False)
-    assert strided["speedup"] == {"ratio": pytest.approx(per_item[0] / per_item[1]), "ci95": None}
+    assert (strided["speedup"]["ratio"], strided["speedup"]["ci95"]) == (pytest.approx(per_item[0] / per_item[1]), None)
 
 
 def test_a_bit_that_flips_after_sampling_is_seen_by_the_digest():
@@ -106,30 +106,13 @@ def test_the_guard_runs_for_real():
     assert case["params"]["cache"] == "cold"
 
 
-def test_only_a_case_that_depends_on_the_host_is_taken_again():
+def test_only_a_case_on_the_bus_depends_on_the_host_and_none_reports_the_best_of_several_takes():
     options = ("--experiment", "28", "--variant", "device_local,host_coherent", "--axis", "job=read", "--size", "4K")
-    cases = by_variant(measure(*options, "--clock-guard", "on", sabotage="false_plateau"))
-    assert "take_medians_ns" not in cases["device_local"]
-    assert set(cases["host_coherent"]["take_medians_ns"]) == {1e6}
-    exact = measure(*options, "--clock-guard", "on", "--iterations", 6, sabotage="false_plateau")
-    assert not any("take_medians_ns" in case for case in exact["cases"])
-
-
-def test_further_takes_wait_for_the_end_of_the_run_and_a_kill_then_loses_no_case(tmp_path):
-    options = ("--experiment", "28,29", "--variant", "host_coherent", "--axis", "job=read", "--size", "4K")
-    output = tmp_path / "run.json"
-    with start(*options, "--clock-guard", "on", "--output", output, sabotage="false_plateau") as process:
-        again = next(line for line in process.stderr if "again: " in line)
-        process.kill()
-    cases = json.loads(output.read_text())["cases"]
-    assert again.startswith("[1/9] again: 28_")
-    assert cases[-1]["experiment"].startswith("29")
-
-
-def test_a_saved_run_holds_the_takes_that_followed_an_earlier_save(tmp_path):
-    options = ("--experiment", "28", "--variant", "host_coherent", "--axis", "job=read", "--size", "4K")
-    execute(*options, "--clock-guard", "on", "--output", tmp_path / "run.json", sabotage="false_plateau")
-    assert "take_medians_ns" in by_variant(json.loads((tmp_path / "run.json").read_text()))["host_coherent"]
+    cases = by_variant(measure(*options))
+    assert (cases["device_local"]["depends_on_host"], cases["host_coherent"]["depends_on_host"]) == (False, True)
+    for case in cases.values():
+        assert case["median_ns"] == statistics.median(case["samples_ns"])
+        assert sum(count for _, count in case["batches"]) == len(case["samples_ns"])
 
 
 def test_a_cpu_device_says_so_and_has_no_guard_or_eviction():

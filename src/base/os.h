@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-/* Lets the terminal show UTF-8 until the process ends. */
-void gml_os_use_utf8(void);
 bool gml_os_is_utf8(const char *text);
 
 double gml_os_now_ns(void); /* monotonic */
@@ -25,6 +23,8 @@ void *gml_os_allocate_large(size_t bytes);
 typedef enum gml_path_kind { GML_PATH_MISSING, GML_PATH_FILE, GML_PATH_FOLDER, GML_PATH_STREAM } gml_path_kind;
 gml_path_kind gml_os_path_kind(const char *path);
 const char *gml_os_real_path(gml_arena *arena, const char *path); /* the path itself if it does not exist */
+/* Whether both exist and are one file, by whatever links. */
+bool gml_os_same_file(const char *a, const char *b);
 const char *gml_os_executable_path(gml_arena *arena);
 bool gml_os_make_folder(const char *path);
 uint64_t gml_os_file_bytes(const char *path);
@@ -35,13 +35,12 @@ bool gml_os_replace_file(const char *from, const char *to);
 unsigned gml_os_process_id(void);
 bool gml_os_is_terminal(FILE *stream);
 
-/* After this, Ctrl-C or a request to terminate only sets a flag; a second Ctrl-C ends the process. */
-void gml_os_catch_interrupts(void);
-bool gml_os_interrupted(void);
-
-/* Tells other processes of this machine, until this one ends, that it uses `name`. Once a process. */
-void gml_os_announce_use(const char *name);
-bool gml_os_another_process_announced(void);
+/* Tells other processes of this machine that this one uses `name`, until it says otherwise or ends. The last two accept
+   NULL. */
+typedef struct gml_os_presence gml_os_presence;
+gml_os_presence *gml_os_announce_presence(const char *name);
+bool gml_os_another_is_present(gml_os_presence *presence);
+void gml_os_end_presence(gml_os_presence *presence);
 
 typedef struct gml_thread gml_thread;
 gml_thread *gml_thread_start(void (*run)(void *), void *context); /* NULL on failure */

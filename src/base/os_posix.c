@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,8 +20,6 @@
 #include <mach-o/dyld.h>
 #include <sys/sysctl.h>
 #endif
-
-void gml_os_use_utf8(void) {}
 
 bool gml_os_is_utf8(const char *text) {
     iconv_t converter = iconv_open("UTF-8", "UTF-8");
@@ -121,6 +118,13 @@ const char *gml_os_real_path(gml_arena *arena, const char *path) {
     return gml_arena_format(arena, "%s", realpath(path, resolved) ? resolved : path);
 }
 
+bool gml_os_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 const char *gml_os_executable_path(gml_arena *arena) {
     char path[PATH_MAX] = "/proc/self/exe";
 #ifdef __APPLE__
@@ -157,41 +161,36 @@ unsigned gml_os_process_id(void) { return (unsigned)getpid(); }
 
 bool gml_os_is_terminal(FILE *stream) { return isatty(fileno(stream)); }
 
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int number) {
-    interrupted = 1;
-    if (number == SIGINT)
-        signal(SIGINT, SIG_DFL);
-}
-
-void gml_os_catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
-}
-
-bool gml_os_interrupted(void) { return interrupted; }
-
-static int announcement = -1;
+struct gml_os_presence {
+    int file;
+};
 
 /* A shared lock on an empty file, which the system drops however the process ends. */
-void gml_os_announce_use(const char *name) {
+gml_os_presence *gml_os_announce_presence(const char *name) {
     gml_arena arena = {0};
     const char *folder = getenv("TMPDIR");
     const char *path = gml_arena_format(&arena, "%s/%s.lock", folder ? folder : "/tmp", name);
-    announcement = open(path, O_RDONLY | O_CREAT | O_EXCL, 0644);
-    if (announcement < 0) /* apart, since another user's file refuses O_CREAT */
-        announcement = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    if (announcement >= 0)
-        fcntl(announcement, F_SETLK, &(struct flock){.l_type = F_RDLCK});
+    int file = open(path, O_RDONLY | O_CREAT | O_EXCL, 0644);
+    if (file < 0) /* apart, since another user's file refuses O_CREAT */
+        file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     gml_arena_free(&arena);
+    if (file < 0)
+        return NULL;
+    fcntl(file, F_SETLK, &(struct flock){.l_type = F_RDLCK});
+    gml_os_presence *presence = gml_allocate(1, sizeof *presence);
+    presence->file = file;
+    return presence;
 }
 
-bool gml_os_another_process_announced(void) {
+bool gml_os_another_is_present(gml_os_presence *presence) {
     struct flock conflict = {.l_type = F_WRLCK};
-    return announcement >= 0 && fcntl(announcement, F_GETLK, &conflict) == 0 && conflict.l_type != F_UNLCK;
+    return presence && fcntl(presence->file, F_GETLK, &conflict) == 0 && conflict.l_type != F_UNLCK;
+}
+
+void gml_os_end_presence(gml_os_presence *presence) {
+    if (presence)
+        close(presence->file);
+    free(presence);
 }
 
 struct gml_thread {

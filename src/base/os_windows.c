@@ -5,24 +5,8 @@
 #include <direct.h>
 #include <errno.h>
 #include <io.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <windows.h>
-
-/* Arguments and paths are UTF-8 through cmake/windows.manifest. The console has a code page of its own, which
-   outlives the process. */
-static UINT console_code_page;
-
-static void restore_console(void) {
-    fflush(stdout);
-    SetConsoleOutputCP(console_code_page);
-}
-
-void gml_os_use_utf8(void) {
-    console_code_page = GetConsoleOutputCP();
-    if (SetConsoleOutputCP(CP_UTF8))
-        atexit(restore_console);
-}
 
 bool gml_os_is_utf8(const char *text) {
     return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, NULL, 0) > 0;
@@ -70,6 +54,22 @@ const char *gml_os_real_path(gml_arena *arena, const char *path) {
     return gml_arena_format(arena, "%s", _fullpath(resolved, path, sizeof resolved) ? resolved : path);
 }
 
+static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *facts) {
+    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = CreateFileA(path, 0, sharing, NULL, OPEN_EXISTING, 0, NULL);
+    bool ok = file != INVALID_HANDLE_VALUE && GetFileInformationByHandle(file, facts);
+    if (file != INVALID_HANDLE_VALUE)
+        CloseHandle(file);
+    return ok;
+}
+
+bool gml_os_same_file(const char *a, const char *b) {
+    BY_HANDLE_FILE_INFORMATION first;
+    BY_HANDLE_FILE_INFORMATION second;
+    return identify(a, &first) && identify(b, &second) && first.dwVolumeSerialNumber == second.dwVolumeSerialNumber &&
+           first.nFileIndexHigh == second.nFileIndexHigh && first.nFileIndexLow == second.nFileIndexLow;
+}
+
 const char *gml_os_executable_path(gml_arena *arena) {
     char path[4096] = "";
     GetModuleFileNameA(NULL, path, sizeof path);
@@ -113,34 +113,32 @@ bool gml_os_is_terminal(FILE *stream) {
     return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
 }
 
-static volatile sig_atomic_t interrupted;
-
-/* The C runtime restores the default action before it calls this. */
-static void note_interrupt(int number) { interrupted = number; }
-
-void gml_os_catch_interrupts(void) {
-    signal(SIGINT, note_interrupt);
-    signal(SIGBREAK, note_interrupt);
-}
-
-bool gml_os_interrupted(void) { return interrupted; }
-
-static gml_label announced_name;
-static HANDLE announcement;
+struct gml_os_presence {
+    gml_label name;
+    HANDLE event;
+};
 
 /* A named event exists while any process holds it, so holding it anew tells whether another does. */
-bool gml_os_another_process_announced(void) {
-    if (!announced_name.text[0])
+bool gml_os_another_is_present(gml_os_presence *presence) {
+    if (!presence)
         return false;
-    if (announcement)
-        CloseHandle(announcement);
-    announcement = CreateEventA(NULL, TRUE, FALSE, announced_name.text);
-    return announcement && GetLastError() == ERROR_ALREADY_EXISTS;
+    if (presence->event)
+        CloseHandle(presence->event);
+    presence->event = CreateEventA(NULL, TRUE, FALSE, presence->name.text);
+    return presence->event && GetLastError() == ERROR_ALREADY_EXISTS;
 }
 
-void gml_os_announce_use(const char *name) {
-    announced_name = gml_label_format("%s", name);
-    gml_os_another_process_announced();
+gml_os_presence *gml_os_announce_presence(const char *name) {
+    gml_os_presence *presence = gml_allocate(1, sizeof *presence);
+    presence->name = gml_label_format("%s", name);
+    gml_os_another_is_present(presence);
+    return presence;
+}
+
+void gml_os_end_presence(gml_os_presence *presence) {
+    if (presence && presence->event)
+        CloseHandle(presence->event);
+    free(presence);
 }
 
 struct gml_thread {

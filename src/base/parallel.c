@@ -8,18 +8,14 @@
 #include <omp.h>
 #endif
 
-static unsigned spared_cores;
-
 unsigned gml_parallel_threads(void) {
 #ifdef _OPENMP
     unsigned threads = (unsigned)omp_get_max_threads();
 #else
     unsigned threads = 1;
 #endif
-    return threads > 2 ? threads - spared_cores : threads;
+    return threads > 2 ? threads - 1 : threads;
 }
-
-void gml_parallel_spare_one_core(void) { spared_cores = 1; }
 
 void gml_parallel_for(size_t count, size_t max_block, gml_block_fn run, void *context) {
     unsigned threads = gml_parallel_threads();

@@ -10,8 +10,6 @@ void gml_parallel_for(size_t count, size_t max_block, gml_block_fn run, void *co
 /* memcpy, on several threads past 1 MiB. */
 void gml_parallel_copy(void *to, const void *from, size_t bytes);
 
-/* How many threads gml_parallel_for uses: 1 without OpenMP. */
+/* How many threads gml_parallel_for uses: 1 without OpenMP. Where there are cores to spare, it leaves one to the thread
+   that keeps a GPU's clock up, since drivers spin while they wait. */
 unsigned gml_parallel_threads(void);
-
-/* Leaves a core to a thread that must not wait, where there are cores to spare. */
-void gml_parallel_spare_one_core(void);

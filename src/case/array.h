@@ -53,6 +53,8 @@ typedef struct gml_random_args {
 } gml_random_args;
 void gml_make_random(const gml_ingredients *in, size_t first, size_t count, void *out);
 
+static inline bool gml_is_generated(const gml_array *array) { return array->desc.make == gml_make_random; }
+
 const gml_array *gml_array_create(gml_arena *arena, const gml_array_desc *desc);
 /* The identity of a function applied to arguments and arrays. */
 uint64_t gml_recipe_key(gml_bytes function, gml_bytes args, const gml_array *const from[GML_MAX_SOURCES]);

@@ -15,10 +15,16 @@ gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_
 }
 
 void gml_case_destroy(gml_case *c) {
-    if (c->reference)
-        gml_case_destroy(c->reference);
     gml_arena_free(&c->arena);
     free(c);
+}
+
+gml_executor gml_case_executor(const gml_case *c) {
+    gml_executor executor = c->step_count ? GML_BY_CPU : GML_BY_SHADER;
+    for (size_t i = 0; i < c->step_count && executor != GML_BY_SHADER; i++)
+        if (c->steps[i].kind != GML_STEP_HOST)
+            executor = c->steps[i].kind == GML_STEP_DISPATCH ? GML_BY_SHADER : GML_BY_TRANSFER;
+    return executor;
 }
 
 static void stop(gml_case *c, bool unsupported, const char *format, va_list arguments) {
@@ -141,6 +147,11 @@ gml_slot gml_output(gml_case *c, const gml_array *expect) {
 
 gml_slot gml_scratch(gml_case *c, uint64_t bytes) { return gml_resource(c, &(gml_resource_desc){.bytes = bytes}); }
 
+uint64_t gml_image_key(const gml_resource_desc *image) {
+    const uint64_t traits[] = {image->bytes, image->format, image->border, image->filtered};
+    return GML_HASH(GML_HASH(GML_HASH_START, image->extent), traits);
+}
+
 gml_slot gml_slice(gml_slot slot, uint64_t offset, uint64_t bytes) {
     return (gml_slot){.id = slot.id, .offset = slot.offset + offset, .bytes = bytes};
 }
@@ -215,6 +226,14 @@ void gml_inspect(gml_case *c, const gml_inspect_desc *desc) {
             c->resources[desc->slots[i].id - 1].inspected = true;
 }
 
+void gml_add_user_output(gml_case *c, const gml_user_output *output) {
+    *GML_APPEND(&c->arena, c->user.outputs, c->user.output_count) = *output;
+    for (uint32_t i = 0; i < output->layout.part_count; i++)
+        c->resources[output->parts[i].id - 1].inspected = true;
+    if (output->counter.id)
+        c->resources[output->counter.id - 1].inspected = true;
+}
+
 void gml_work(gml_case *c, const gml_work_desc *desc) {
     c->work = *desc;
     if (!desc->working_set_bytes)
@@ -231,14 +250,4 @@ void gml_metric(gml_case *c, const char *name, double value) {
 
 const gml_shader *gml_reflect(gml_case *c, const gml_dispatch_desc *desc) {
     return c->problem.text[0] ? NULL : c->compiler.compile(c->compiler.context, c->point, desc, &c->problem);
-}
-
-gml_case *gml_reference_case(gml_case *c, const gml_point *point) {
-    c->reference = gml_case_create(point, c->device, c->compiler);
-    return c->reference;
-}
-
-const gml_array *gml_reference_output(gml_case *c, gml_slot output) {
-    const gml_reference_args args = {(uintptr_t)c->reference->point, output.id};
-    return gml_recipe(c, &(gml_array_desc){output.bytes, GML_U8, .args = GML_BYTES(args)});
 }

@@ -66,7 +66,7 @@ typedef struct gml_resource_desc {
     const gml_array *data, *expect;
     double tolerance; /* floats pass if |got - want| <= tolerance * max(1, |want|); 0 compares bits */
     bool overwritten; /* the steps change `data`, though nothing checks it, so it is restored before each run */
-    bool inspected;   /* set by gml_inspect */
+    bool inspected;   /* set by gml_inspect and gml_add_user_output */
     uint64_t bytes;   /* when neither array gives it */
     gml_placement placement;
     uint32_t extent[3]; /* makes it a 2D or 3D image, whose arrays hold its texels row by row */
@@ -74,7 +74,7 @@ typedef struct gml_resource_desc {
     gml_border border;  /* of a sampled image */
     bool filtered;
     gml_addresses addresses; /* in its `data` */
-    bool ordered_integers;   /* an inspected output whose bits, like those of expected integers, never change */
+    bool ordered_integers;   /* a user's output whose bits, like those of expected integers, never change */
 } gml_resource_desc;
 
 /* A resource, or a byte range of a buffer. */
@@ -89,6 +89,9 @@ gml_slot gml_output(gml_case *c, const gml_array *expect);
 gml_slot gml_scratch(gml_case *c, uint64_t bytes);
 /* To bind a slice, its offset is a multiple of 256. */
 gml_slot gml_slice(gml_slot slot, uint64_t offset, uint64_t bytes);
+
+/* Images with the same key can stand in for each other. */
+uint64_t gml_image_key(const gml_resource_desc *image);
 
 static inline bool gml_is_output(const gml_resource_desc *resource) { return resource->expect || resource->inspected; }
 
@@ -187,13 +190,7 @@ void *gml_resize(gml_case *c, gml_step_id step, uint64_t threads);
 
 /* ---- Checks and work ---- */
 
-typedef enum gml_check {
-    GML_CHECK_NONE,
-    GML_CHECK_WRITTEN, /* too little to be reported as a check */
-    GML_CHECK_EXACT,
-    GML_CHECK_TOLERANCE,
-    GML_CHECK_BASELINE
-} gml_check;
+typedef enum gml_check { GML_CHECK_NONE, GML_CHECK_EXACT, GML_CHECK_TOLERANCE, GML_CHECK_BASELINE } gml_check;
 
 typedef struct gml_inspection {
     gml_ingredients in;
@@ -215,15 +212,32 @@ typedef struct gml_inspect_desc {
 
 void gml_inspect(gml_case *c, const gml_inspect_desc *desc);
 
-/* Gives an empty case to describe, whose outputs can then be this one's references. It dies with `c`. */
-gml_case *gml_reference_case(gml_case *c, const gml_point *point);
-/* The bytes of one of its outputs, for an inspection. The engine runs it when it needs them. */
-const gml_array *gml_reference_output(gml_case *c, gml_slot output);
+/* An output of a user's shaders, which the comparer judges as records. */
+typedef struct gml_user_output {
+    const char *name;
+    gml_record_layout layout;
+    gml_output_rules rules;
+    gml_slot parts[GML_MAX_FIELDS];
+    gml_slot counter; /* optional: its first integer says how many records count */
+    gml_type counter_type;
+    const gml_array *expect[GML_MAX_FIELDS]; /* for each field that is checked, or for none */
+    uint32_t extent[3];                      /* of an image */
+    bool unchecked;
+} gml_user_output;
 
-typedef struct gml_reference_args {
-    uint64_t point;
-    uint64_t resource_id;
-} gml_reference_args;
+void gml_add_user_output(gml_case *c, const gml_user_output *output);
+
+/* What tells one problem from another: the logical data of an input, whatever its layout. */
+typedef struct gml_user_input {
+    uint64_t name_key, data_key;
+} gml_user_input;
+
+typedef struct gml_user_data {
+    gml_user_input *inputs;
+    gml_user_output *outputs;
+    size_t input_count, output_count;
+    bool may_change_nothing;
+} gml_user_data;
 
 typedef enum gml_ceiling {
     GML_CEILING_COPY,
@@ -266,7 +280,6 @@ typedef struct gml_compiler {
 
 struct gml_case {
     gml_compiler compiler;
-    gml_case *reference;
     const gml_point *point;
     const gml_device *device;
     gml_arena arena;
@@ -276,9 +289,13 @@ struct gml_case {
     gml_step *steps;
     gml_inspect_desc *inspections;
     size_t resource_count, step_count, inspection_count;
+    gml_user_data user;
     gml_work_desc work;
     gml_params metrics;
 };
+
+typedef enum gml_executor { GML_BY_SHADER, GML_BY_TRANSFER, GML_BY_CPU } gml_executor;
+gml_executor gml_case_executor(const gml_case *c);
 
 /* An empty one. The point and the device must outlive it. */
 gml_case *gml_case_create(const gml_point *point, const gml_device *device, gml_compiler compiler);

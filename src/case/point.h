@@ -24,8 +24,7 @@ typedef struct gml_point {
     bool cold;
     /* For the workload that the manifest itself describes. */
     const struct gml_custom_variant *custom;
-    const struct gml_point *baseline; /* NULL for a baseline, or without one */
-    const char *manifest_dir, *save_dir;
+    const char *manifest_dir;
 } gml_point;
 
 const gml_value *gml_params_find(gml_params params, const char *name);

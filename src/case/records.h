@@ -26,6 +26,9 @@ static inline uint64_t gml_field_offset(const gml_field_layout *field, uint64_t 
     return field->offset + index / field->block * field->block_stride + index % field->block * field->stride;
 }
 
+/* Each field as an array of its own, without padding. */
+gml_record_layout gml_plain_layout(const gml_record_layout *layout);
+
 typedef enum gml_tolerance_kind {
     GML_TOLERANCE_DEFAULT, /* the type's */
     GML_TOLERANCE_SCALED,  /* the key `tolerance`: a share of the element's scale; for integers, absolute */
@@ -39,6 +42,9 @@ typedef struct gml_field_rules {
     uint16_t ignored_components; /* a bit for each: `ignore_channels`, or all of them for "check": false */
     uint16_t allow_nan;
 } gml_field_rules;
+
+bool gml_field_is_left_out(const gml_field_layout *field, const gml_field_rules *rules);
+bool gml_field_is_exact(const gml_field_layout *field, const gml_field_rules *rules);
 
 typedef struct gml_output_rules {
     const char *names[GML_MAX_FIELDS]; /* of the fields, as in "particles.mass"; a plain buffer's own */

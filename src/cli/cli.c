@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "build_info.h"
+#include "cli/destinations.h"
 #include "cli/options.h"
+#include "cli/process.h"
 #include "cli/session.h"
 #include "output/listing.h"
 
@@ -16,10 +18,8 @@ typedef struct program {
     gml_seams seams;
     gml_options options;
     const char *data_dir;
-    gml_manifest manifest;
-    gml_plan plan;
+    gml_selection selection, old;
     gml_vulkan *vulkan;
-    gml_gpu *gpu;
     gml_error error;
 } program;
 
@@ -88,91 +88,86 @@ static gml_exit print_devices(program *p) {
 
 static gml_exit print_experiments(program *p) {
     const gml_texts *selectors = &p->options.request.experiments;
-    bool *chosen = gml_arena_allocate(&p->options.arena, p->manifest.count, sizeof *chosen);
+    bool *chosen = gml_arena_allocate(&p->options.arena, p->selection.manifest.count, sizeof *chosen);
     for (size_t i = 0; i < GML_MAX(selectors->count, 1); i++)
-        if (!gml_manifest_choose(&p->manifest, selectors->count ? selectors->items[i] : "*", chosen, &p->error))
+        if (!gml_manifest_choose(&p->selection.manifest, selectors->count ? selectors->items[i] : "*", chosen,
+                                 &p->error))
             return fail(p, GML_EXIT_BAD_INPUT);
-    gml_print_experiments(&p->manifest, chosen);
+    gml_print_experiments(&p->selection.manifest, chosen);
     return GML_EXIT_DONE;
 }
 
-static bool build_plan(program *p, gml_plan_limits limits) {
-    gml_arena_free(&p->plan.arena);
-    return gml_plan_build(&p->plan, &p->manifest, &p->options.request, limits, &p->error);
+static bool build_plan(program *p, gml_selection *selection, gml_plan_limits limits) {
+    gml_arena_free(&selection->plan.arena);
+    return gml_plan_build(&selection->plan, &selection->manifest, &p->options.request, limits, &p->error);
+}
+
+static bool build_plans(program *p, gml_plan_limits limits) {
+    return build_plan(p, &p->selection, limits) && (!p->options.against || build_plan(p, &p->old, limits) ||
+                                                    GML_FAIL(&p->error, "--against: %s", p->error.text));
 }
 
 static bool output_is_writable(program *p) {
-    const char *output = p->options.output;
-    gml_arena *arena = &p->options.arena;
-    if (!output || strcmp(output, "-") == 0)
+    gml_destinations destinations = {p->options.output};
+    if (!destinations.run_file || gml_prints_json(&destinations))
         return true;
-    if (strcmp(gml_os_real_path(arena, output), gml_os_real_path(arena, p->manifest.path)) == 0)
-        return GML_FAIL(&p->error, "cannot write '%s': it is the manifest", output);
-    return gml_can_write(output, &p->error);
+    gml_add_inputs(&destinations, &p->selection.plan, &p->selection.manifest, NULL);
+    bool ok = gml_is_no_input(&destinations, NULL, destinations.run_file, &p->error) &&
+              gml_can_write(destinations.run_file, &p->error);
+    gml_destinations_free(&destinations);
+    return ok;
 }
 
-static bool guards_clock(const gml_options *options, const gml_device *device) {
-    return !options->profile &&
-           (options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : device->type != GML_CPU);
-}
-
-static double watchdog_ns(const gml_options *options, const gml_device *device) {
-    return options->submission_limit_ms == GML_DEVICE_DEFAULT ? gml_device_safe_submission_ns(device)
-                                                              : options->submission_limit_ms * GML_MS;
-}
-
-static gml_exit run_session(program *p) {
+static gml_runner_desc describe_runner(program *p, size_t index) {
     const gml_options *options = &p->options;
-    bool guard = guards_clock(options, gml_gpu_device(p->gpu));
-    return (options->profile ? gml_session_profile : gml_session_run)(&(gml_session_desc){
-        .engine = {p->vulkan,
-                   p->gpu,
-                   data_path(p, "shaders"),
-                   {options->iterations, options->warmup, watchdog_ns(options, gml_gpu_device(p->gpu))},
-                   guard,
-                   options->verbose,
-                   p->seams},
-        .plan = &p->plan,
-        .settings = {&options->request, gml_gpu_main_queue(p->gpu), options->iterations, options->warmup,
-                     options->validation, guard},
-        .output = options->output,
-        .start_ns = p->start_ns});
+    const gml_device *device = gml_vulkan_device(p->vulkan, index);
+    double limit_ns = options->submission_limit_ms == GML_DEVICE_DEFAULT ? gml_device_safe_submission_ns(device)
+                                                                         : options->submission_limit_ms * GML_MS;
+    bool guards_clock = options->clock_guard ? strcmp(options->clock_guard, "on") == 0 : device->type != GML_CPU;
+    bool on_graphics = options->queue && strcmp(options->queue, "graphics") == 0;
+    return (gml_runner_desc){p->vulkan,
+                             index,
+                             on_graphics ? GML_QUEUE_GRAPHICS : GML_QUEUE_COMPUTE,
+                             data_path(p, "shaders"),
+                             .submission_limit_ns = options->profile ? 0 : limit_ns, /* a profiler wants it whole */
+                             .iterations = options->iterations,
+                             .warmup = options->warmup,
+                             .guard_clock = guards_clock && !options->profile,
+                             .verbose = options->verbose,
+                             .profile = options->profile,
+                             .faults = p->seams.faults,
+                             .replace_time = p->seams.replace_time};
 }
 
 static gml_exit run_experiments(program *p) {
+    const gml_options *options = &p->options;
     /* Planned once without a device, so that mistakes are told at once and on any machine. */
-    if (!build_plan(p, (gml_plan_limits){.largest_default_size = UINT64_MAX}))
+    if (!build_plans(p, (gml_plan_limits){.largest_default_size = UINT64_MAX}))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (!output_is_writable(p))
         return fail(p, GML_EXIT_FAILED);
-    gml_os_catch_interrupts();
+    const volatile sig_atomic_t *interrupted = gml_catch_interrupts();
     size_t index = 0;
     p->vulkan = gml_vulkan_create(
-        &(gml_vulkan_desc){p->options.validation, p->options.profile, p->seams.disguise_driver}, &p->error);
+        &(gml_vulkan_desc){options->validation, options->profile, interrupted, p->seams.disguise_driver}, &p->error);
     if (!p->vulkan || !find_device(p, &index))
         return fail(p, GML_EXIT_NO_DEVICE);
     gml_device *device = gml_vulkan_device(p->vulkan, index);
     if (p->seams.weaken_device)
         p->seams.weaken_device(device);
-    if (!build_plan(p, (gml_plan_limits){gml_device_comfortable_size(device), device->type == GML_CPU}))
+    if (!build_plans(p, (gml_plan_limits){gml_device_comfortable_size(device), device->type == GML_CPU, device}))
         return fail(p, GML_EXIT_BAD_INPUT);
-    if (!p->plan.case_count) {
+    if (!p->selection.plan.case_count) {
         gml_log("error: no case is left to run; see the experiment's 'enabled', 'where' and 'slow' (--full) in the "
                 "manifest");
         return GML_EXIT_FAILED;
     }
-    gml_queue queue =
-        p->options.queue && strcmp(p->options.queue, "graphics") == 0 ? GML_QUEUE_GRAPHICS : GML_QUEUE_COMPUTE;
-    if (guards_clock(&p->options, device))
-        gml_os_announce_use(
-            gml_label_format("gpu-memory-layout-%x-%x-%zu", device->vendor_id, device->device_id, index).text);
-    p->gpu = gml_gpu_create(p->vulkan, index, queue, &p->error);
-    if (!p->gpu)
-        return fail(p, GML_EXIT_NO_DEVICE);
-    if (p->options.queue && gml_gpu_main_queue(p->gpu) != queue)
-        gml_log("note: the device has no %s queue of its own, so its %s queue is used", p->options.queue,
-                gml_queue_name(gml_gpu_main_queue(p->gpu)));
-    return run_session(p);
+    return gml_session_run(&(gml_session_desc){options, describe_runner(p, index), &p->selection,
+                                               options->against ? &p->old : NULL, interrupted, p->start_ns});
+}
+
+static bool load_manifest(program *p, gml_selection *selection, const char *path) {
+    return gml_manifest_load(&selection->manifest, path, data_path(p, "config/manifest.schema.json"), &p->error);
 }
 
 static gml_exit run_program(program *p, int argc, char **argv) {
@@ -190,8 +185,8 @@ static gml_exit run_program(program *p, int argc, char **argv) {
         return print_devices(p);
 
     p->data_dir = find_data_dir(&options->arena);
-    if (!gml_manifest_load(&p->manifest, options->manifest ? options->manifest : data_path(p, BUILTIN_MANIFEST),
-                           data_path(p, "config/manifest.schema.json"), &p->error))
+    if (!load_manifest(p, &p->selection, options->manifest ? options->manifest : data_path(p, BUILTIN_MANIFEST)) ||
+        (options->against && !load_manifest(p, &p->old, options->against)))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (options->list)
         return print_experiments(p);
@@ -207,19 +202,20 @@ static gml_exit run_program(program *p, int argc, char **argv) {
 
 gml_exit gml_main(int argc, char **argv, gml_seams seams) {
     program p = {.start_ns = gml_os_now_ns(), .seams = seams};
-    gml_os_use_utf8();
+    gml_use_utf8_console();
     gml_exit status = run_program(&p, argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GML_EXIT_DONE) {
         gml_log("error: cannot write to standard output");
         status = GML_EXIT_FAILED;
     }
-    gml_gpu_destroy(p.gpu);
     /* Objects that were leaked show only now. */
     if (p.vulkan && gml_vulkan_take_validation_error(p.vulkan, &p.error) && status == GML_EXIT_DONE)
         status = fail(&p, GML_EXIT_FAILED);
     gml_vulkan_destroy(p.vulkan);
-    gml_arena_free(&p.plan.arena);
-    gml_manifest_free(&p.manifest);
+    gml_arena_free(&p.selection.plan.arena);
+    gml_arena_free(&p.old.plan.arena);
+    gml_manifest_free(&p.selection.manifest);
+    gml_manifest_free(&p.old.manifest);
     gml_arena_free(&p.options.arena);
     return status;
 }

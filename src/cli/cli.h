@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/engine.h"
+#include "run/runner.h"
 
 typedef enum gml_exit {
     GML_EXIT_DONE = 0,
@@ -9,5 +9,13 @@ typedef enum gml_exit {
     GML_EXIT_NO_DEVICE = 3,
     GML_EXIT_INTERRUPTED = 130
 } gml_exit;
+
+/* Where tests break things, to show that the engine notices. The product sets none of these. */
+typedef struct gml_seams {
+    void (*disguise_driver)(void);
+    void (*weaken_device)(gml_device *device);
+    gml_faults faults;
+    double (*replace_time)(gml_timed what, const gml_case *c, double ns);
+} gml_seams;
 
 gml_exit gml_main(int argc, char **argv, gml_seams seams);

@@ -8,7 +8,7 @@
 
 #define MAX_SAMPLES 1000000
 
-typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER } option_kind;
+typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER, PERCENT } option_kind;
 
 typedef struct option {
     const char *name, *operand;
@@ -40,7 +40,16 @@ static const option known[] = {
      "skip a case that would keep the GPU busy longer at a stretch (default 1000); 0 for no limit", 0, 100000},
     {"--manifest", "FILE", TEXT, AT(manifest), .help = "use this manifest, not the built-in one"},
     {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
-    {"--save-outputs", "DIR", TEXT, AT(request.save_dir), .help = "write a custom experiment's outputs as .npy files"},
+    {"--save-outputs", "DIR", TEXT, AT(save_dir), .help = "write a custom experiment's outputs as .npy files"},
+    {"--against", "FILE", TEXT, AT(against),
+     .help = "compare with this older manifest; exit 1 if a case is slower or wrong"},
+    {"--threshold", "PERCENT", PERCENT, AT(gate.threshold),
+     .help = "with --against: the change that counts (default 3)"},
+    {"--format", "text|markdown", CHOICE, AT(format), .help = "with --against: how the comparison is printed"},
+    {"--accept-vanished", "", SWITCH, AT(gate.accept_vanished),
+     .help = "with --against: pass though old cases are gone"},
+    {"--accept-changed-outputs", "", SWITCH, AT(gate.accept_changed_outputs),
+     .help = "with --against: pass though the old outputs cannot check the new"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
     {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
@@ -54,8 +63,8 @@ void gml_options_print_help(void) {
     printf("Measures what memory layout and access cost on a Vulkan device.\n\n"
            "usage: gpu_memory_layout_experiments --experiment X [options]\n\n");
     for (size_t i = 0; i < GML_COUNT(known); i++)
-        printf("  %-26s%s\n", gml_label_format("%s %s", known[i].name, known[i].operand).text, known[i].help);
-    printf("\nexit status: 0 done; 1 a case failed, none ran or the output could not be written;\n"
+        printf("  %-27s%s\n", gml_label_format("%s %s", known[i].name, known[i].operand).text, known[i].help);
+    printf("\nexit status: 0 done; 1 a case failed or got worse, none ran or the output could not be written;\n"
            "             2 bad usage or input; 3 no usable device; 130 interrupted\n");
 }
 
@@ -110,6 +119,10 @@ static bool set_option(gml_options *options, const option *which, const char *va
     case WORDS: return split(&options->arena, value, ',', field, error);
     case AXIS: return add_axis(options, value, error);
     case SIZE: return gml_parse_size(value, field, error);
+    case PERCENT:
+        value = gml_arena_format(&options->arena, "%.*s", (int)(strlen(value) - gml_ends_with(value, "%")), value);
+        *(double *)field = gml_parse_number(value, &number) ? number / 100 : 0;
+        return *(double *)field > 0 || GML_FAIL(error, "'%s' is not a percentage above 0", value);
     default:
         if (!gml_parse_number(value, &number) || number != floor(number) || number < which->min || number > which->max)
             return GML_FAIL(error, "'%s' is not a whole number from %u to %u", value, which->min, which->max);
@@ -149,7 +162,15 @@ bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *e
     }
     if (options->profile && options->output)
         return GML_FAIL(error, "--profile measures nothing, so there is no run for --output");
-    if (options->request.quick && !options->iterations)
+    const gml_against_desc *gate = &options->gate;
+    if (!options->against &&
+        (gate->threshold > 0 || gate->accept_vanished || gate->accept_changed_outputs || options->format))
+        return GML_FAIL(error, "--threshold, --format and the --accept options need --against");
+    if (options->against && options->profile)
+        return GML_FAIL(error, "--profile measures nothing, so there is nothing for --against");
+    if (!(gate->threshold > 0))
+        options->gate.threshold = 0.03;
+    if (options->request.quick && !options->iterations && !options->against) /* one sample can give no verdict */
         options->iterations = 1;
     return !(options->request.quick && options->request.full) ||
            GML_FAIL(error, "--quick and --full exclude each other");

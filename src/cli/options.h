@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/plan.h"
+#include "run/against.h"
 
 #define GML_DEVICE_DEFAULT UINT32_MAX
 
@@ -10,6 +10,8 @@ typedef struct gml_options {
     uint32_t iterations, warmup;
     uint32_t submission_limit_ms;                                 /* GML_DEVICE_DEFAULT unless given */
     const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */
+    const char *save_dir, *against, *format;
+    gml_against_desc gate;
     bool validation, profile, verbose, list, device_info, version, help;
 } gml_options;
 

@@ -1,8 +1,9 @@
 #include "cli/session.h"
 
-#include "base/file.h"
 #include "base/os.h"
-#include "measure/takes.h"
+#include "cli/destinations.h"
+#include "manifest/unused_names.h"
+#include "output/labels.h"
 #include "output/progress.h"
 
 #include <stdlib.h>
@@ -11,278 +12,204 @@
 
 typedef struct session {
     const gml_session_desc *desc;
-    gml_engine *engine;
-    gml_run run;
+    gml_arena arena;
+    gml_runner *runner;
+    gml_run run, old;
+    gml_run_header header;
+    gml_destinations destinations;
     gml_progress progress;
-    bool *postponed; /* by case: it uses a queue that is closed at first */
-    bool reopened;
-    bool output_failed;
+    const char *experiment_id; /* of the last case */
+    bool told_of_sharing;
 } session;
 
-static gml_case *describe(const session *s, size_t index) {
-    const gml_planned_case *planned = &s->run.plan->cases[index];
-    return gml_engine_describe(s->engine, &planned->point, planned->describe);
-}
-
-static bool note_postponed(session *s) {
-    bool any = false;
-    for (size_t i = 0; i < s->run.plan->case_count; i++) {
-        gml_case *c = describe(s, i);
-        for (size_t step = 0; step < c->step_count; step++)
-            s->postponed[i] |= gml_gpu_left_queue_closed(s->desc->engine.gpu, c->steps[step].order.queue);
-        any |= s->postponed[i];
-        gml_case_destroy(c);
-    }
-    return any;
-}
-
-static bool is_due(const session *s, size_t index) { return s->postponed[index] == s->reopened; }
-
-static void foresee(const session *s, const gml_planned_experiment *planned) {
-    for (size_t i = 0; i < planned->case_count; i++) {
-        gml_case *c = describe(s, planned->first_case + i);
-        if (is_due(s, planned->first_case + i))
-            gml_engine_foresee(s->engine, c);
-        gml_case_destroy(c);
-    }
-}
-
-static void note_company(session *s) {
-    if (s->run.shared_device || !gml_engine_had_company(s->engine))
-        return;
-    s->run.shared_device = true;
-    gml_progress_clear(&s->progress);
-    gml_log("warning: " GML_SHARED_DEVICE_NOTE);
-}
-
-/* Raising the clock takes a while, in which the host can compile and verify. */
-static void use_the_wait(session *s) {
-    foresee(s, &s->run.plan->experiments[0]);
-    note_company(s);
-    gml_engine_rehearse_ceilings(s->engine);
-    bool waiting = true;
-    for (size_t i = 0; waiting && i < s->run.plan->case_count; i++) {
-        gml_case *c = describe(s, i);
-        waiting = !is_due(s, i) || gml_engine_rehearse(s->engine, c);
-        gml_case_destroy(c);
-    }
-}
-
-static bool can_go_on(const session *s) { return !gml_os_interrupted() && !gml_gpu_is_lost(s->desc->engine.gpu); }
-
-static void log_case(session *s, const gml_planned_experiment *planned, size_t index, const char *remark) {
-    char *name = gml_case_name(planned->experiment, &s->run.plan->cases[index]);
-    gml_progress_clear(&s->progress);
-    gml_log("[%zu/%zu] %s%s%s%s", GML_MIN(s->progress.done + 1, s->progress.total), s->progress.total,
-            s->progress.prefix, name, *remark ? ": " : "", remark);
-    free(name);
-}
-
-static gml_result take(session *s, const gml_planned_experiment *planned, size_t index, double rival_ns) {
-    gml_progress_draw(&s->progress, planned->experiment->id);
-    if (s->desc->engine.verbose)
-        log_case(s, planned, index, "");
-    gml_case *c = describe(s, index);
-    gml_result result = {0};
-    gml_engine_measure(s->engine, c, rival_ns, &result);
-    note_company(s);
-    gml_case_destroy(c);
-    if (result.status == GML_FAILED)
-        log_case(s, planned, index, result.reason);
-    return result;
-}
-
-static void measure(session *s, const gml_planned_experiment *planned, size_t index) {
-    gml_result result = take(s, planned, index, 0);
-    gml_result *kept = &s->run.results[index];
-    if (result.status == GML_NOT_RUN) { /* an interrupted retake must not lose the first take */
-        gml_arena_free(&result.arena);
-        return;
-    }
-    result.elapsed_ns += kept->elapsed_ns;
-    gml_arena_free(&kept->arena);
-    *kept = result;
-}
-
-/* Retakes whatever was measured before the clock showed that it can run faster, and counts it. Without `retake`, or
-   after an interrupt, that is flagged instead. */
-static size_t revisit_outrun(session *s, bool retake) {
-    gml_run *run = &s->run;
-    gml_error error;
-    size_t count = !s->reopened && !run->ceilings.clock_unsteady && gml_engine_outran(s->engine, run->ceilings.clocks);
-    if (count && !(retake && can_go_on(s) && gml_engine_calibrate(s->engine, &run->ceilings, &error)))
-        run->ceilings.clock_unsteady = true;
-    for (size_t e = 0; e < run->plan->experiment_count; e++) {
-        const gml_planned_experiment *planned = &run->plan->experiments[e];
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++) {
-            if (!is_due(s, i) || run->results[i].clock_unsteady ||
-                !gml_engine_outran(s->engine, run->results[i].clocks))
-                continue;
-            count++;
-            run->results[i].clock_unsteady = true;
-            if (retake && can_go_on(s))
-                measure(s, planned, i);
-        }
-    }
-    return count;
-}
-
-static void retake_outrun(session *s) {
-    for (int round = 0; revisit_outrun(s, round < GML_GUARD_RETAKES) > 0; round++) {
-    }
-}
-
-static bool prints_json(const session *s) { return s->desc->output && strcmp(s->desc->output, "-") == 0; }
+static double elapsed_s(const session *s) { return (gml_os_now_ns() - s->desc->start_ns) / 1e9; }
 
 static void save(session *s, bool last) {
-    const char *output = s->desc->output;
-    if (!output || (!last && (prints_json(s) || gml_os_path_kind(output) == GML_PATH_STREAM)))
+    gml_error error;
+    s->header.elapsed_s = elapsed_s(s);
+    if (gml_save_run(&s->destinations, &s->run, &s->header, last, &error))
         return;
-    s->run.elapsed_s = (gml_os_now_ns() - s->desc->start_ns) / 1e9;
-    char *json = gml_run_to_json(&s->run);
-    gml_error error = {.text = "out of host memory"};
-    s->output_failed = !json || (prints_json(s) ? puts(json) < 0 : !gml_write_text(output, json, &error));
-    if (s->output_failed && !prints_json(s)) {
+    gml_progress_clear(&s->progress);
+    gml_log("error: %s", error.text);
+}
+
+static void case_begins(void *context, const gml_result *result) {
+    session *s = context;
+    s->experiment_id = result->experiment->id;
+    gml_progress_draw(&s->progress, s->experiment_id);
+    s->progress.done = GML_MIN(s->progress.done + 1, s->progress.total); /* an experiment may be measured again */
+    if (s->desc->options->verbose)
+        gml_log("[%zu/%zu] %s%s", s->progress.done, s->progress.total, result->of_old_version ? "old: " : "",
+                gml_result_name(&s->arena, result, true));
+}
+
+static void output_is_read(void *context, const gml_result *result, const gml_user_output *output,
+                           const gml_records *records) {
+    session *s = context;
+    gml_save_outputs(&s->destinations, s->runner, result, output, records);
+}
+
+static void round_begins(void *context, size_t number) {
+    session *s = context;
+    gml_progress_draw(&s->progress, gml_label_format("round %zu of %s", number, s->experiment_id).text);
+}
+
+static void case_ends(void *context, const gml_result *result) {
+    session *s = context;
+    if (s->desc->options->profile)
+        printf("%s: %s%s%s\n", gml_result_name(&s->arena, result, true), gml_status_name(result->status),
+               result->reason ? ": " : "", result->reason ? result->reason : "");
+    if (s->runner->conditions.shared_device && !s->told_of_sharing) {
+        s->told_of_sharing = true;
         gml_progress_clear(&s->progress);
-        gml_log("error: %s", error.text);
-    }
-    free(json);
-}
-
-static bool wants_another_take(const session *s, size_t index, double rounds_ns) {
-    return s->desc->engine.guard_clock && !s->desc->engine.sampling.iterations && is_due(s, index) &&
-           gml_wants_another_take(&s->run.results[index], rounds_ns);
-}
-
-static size_t count_wanting_another_take(const session *s) {
-    size_t count = 0;
-    for (size_t i = 0; i < s->run.plan->case_count; i++)
-        count += wants_another_take(s, i, 0);
-    return count;
-}
-
-/* A round goes over the whole run, so that the takes of a case lie as far apart in time as they can. */
-static void take_another_round(session *s, double rounds_start_ns) {
-    const gml_plan *plan = s->run.plan;
-    for (const gml_planned_experiment *planned = plan->experiments;
-         planned < plan->experiments + plan->experiment_count; planned++)
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count; i++)
-            if (wants_another_take(s, i, gml_os_now_ns() - rounds_start_ns) && can_go_on(s)) {
-                gml_result *kept = &s->run.results[i];
-                gml_result fresh = take(s, planned, i, gml_time_to_beat(kept));
-                gml_keep_better_take(kept, &fresh);
-                s->progress.done++;
-            }
-}
-
-static void take_further_rounds(session *s) {
-    double start_ns = gml_os_now_ns();
-    gml_progress_restart(&s->progress, 0, "again: ");
-    for (size_t rounds_left = GML_MAX_TAKES - 1; rounds_left && can_go_on(s); rounds_left--) {
-        s->progress.total = s->progress.done + rounds_left * count_wanting_another_take(s);
-        take_another_round(s, start_ns);
-        retake_outrun(s);
+        gml_log("warning: " GML_SHARED_DEVICE_NOTE);
     }
 }
 
-static size_t count_with_status(const session *s, gml_status status) {
-    size_t count = 0;
-    for (size_t i = 0; i < s->run.plan->case_count; i++)
-        count += s->run.results[i].status == status;
-    return count;
+static void experiment_is_concluded(void *context, const gml_run_experiment *experiment) {
+    session *s = context;
+    for (size_t i = 0; i < experiment->count && experiment->revision == 1; i++) {
+        const gml_result *result = experiment->results[i];
+        size_t count = result->status == GML_FAILED ? gml_count_fault(experiment, i) : 0;
+        if (!count)
+            continue;
+        gml_progress_clear(&s->progress);
+        gml_log("%s%s: %s", gml_result_name(&s->arena, result, true),
+                count > 1 ? gml_label_format(", the first of %zu cases", count).text : "", result->reason);
+    }
+    if (!gml_run_is_complete(&s->run) && gml_runner_can_go_on(s->runner))
+        save(s, false);
 }
 
-static void measure_all(session *s) {
-    const gml_plan *plan = s->run.plan;
-    gml_progress_restart(&s->progress, count_with_status(s, GML_NOT_RUN), "");
-    for (size_t e = 0; e < plan->experiment_count && can_go_on(s); e++) {
-        const gml_planned_experiment *planned = &plan->experiments[e];
-        foresee(s, planned);
-        size_t done_before = s->progress.done;
-        for (size_t i = planned->first_case; i < planned->first_case + planned->case_count && can_go_on(s); i++)
-            if (is_due(s, i)) {
-                measure(s, planned, i);
-                s->progress.done++;
-            }
-        retake_outrun(s);
-        bool more_follows = s->progress.done < s->progress.total || count_wanting_another_take(s);
-        if (s->progress.done > done_before && more_follows && can_go_on(s))
-            save(s, false);
+static void add_selection(session *s, gml_run *run, const gml_selection *selection) {
+    gml_run_add_plan(run, &selection->plan);
+    gml_add_inputs(&s->destinations, &selection->plan, &selection->manifest,
+                   gml_vulkan_device(s->desc->runner.vulkan, s->desc->runner.device_index));
+}
+
+static void warn_of_unused_names(session *s) {
+    const gml_selection *selection = s->desc->selection;
+    for (size_t e = 0; e < selection->plan.experiment_count && gml_runner_can_go_on(s->runner); e++) {
+        const gml_texts found = gml_unused_names(
+            &s->arena,
+            &(gml_unused_names_desc){&selection->manifest, &selection->plan, &selection->plan.experiments[e],
+                                     s->runner->conditions.device, gml_kernels_compiler(s->runner->context->kernels)});
+        for (size_t i = 0; i < found.count; i++) {
+            gml_log("warning: %s", found.items[i]);
+            *GML_APPEND(&s->arena, s->header.warnings.items, s->header.warnings.count) = found.items[i];
+        }
     }
-    take_further_rounds(s);
+}
+
+static void compile_all(gml_runner *runner, const gml_run *run) {
+    for (size_t e = 0; e < run->experiment_count; e++)
+        gml_runner_compile(runner, run->experiments[e]->results, run->experiments[e]->count);
+}
+
+/* An earlier run is what usually stands there. Any other file may be a shader, which only compiling them all tells. */
+static bool run_file_is_no_input(session *s, gml_error *error) {
+    const char *path = s->destinations.run_file;
+    if (!gml_run_file_exists(&s->destinations))
+        return true;
+    if (!gml_holds_a_run(path)) {
+        compile_all(s->runner, &s->run);
+        compile_all(s->runner, &s->old);
+    }
+    return gml_is_no_input(&s->destinations, s->runner, path, error);
+}
+
+static void measure(session *s) {
+    const gml_options *options = s->desc->options;
+    gml_progress_restart(&s->progress, gml_run_count(&s->run, GML_NOT_RUN) + gml_run_count(&s->old, GML_NOT_RUN));
+    if (s->desc->old)
+        gml_measure_against(s->runner, &s->run, &s->old, &options->gate);
+    else
+        gml_measure_plan(s->runner, &s->run);
     gml_progress_clear(&s->progress);
 }
 
-/* They come last, on a device of their own, since the queue that they need would slow the others. */
-static void measure_postponed(session *s) {
-    gml_error error;
-    gml_ceilings unused;
-    gml_engine_destroy(s->engine);
-    s->reopened = true;
-    s->engine = gml_gpu_reopen_with_every_queue(s->desc->engine.gpu, &error)
-                    ? gml_engine_create(&s->desc->engine, &error)
-                    : NULL;
-    if (s->engine && gml_engine_calibrate(s->engine, &unused, &error))
-        measure_all(s);
-    else if (!gml_os_interrupted())
-        gml_log("error: %s", error.text);
+static void print_results(session *s) {
+    const gml_options *options = s->desc->options;
+    save(s, true);
+    if (options->profile || gml_prints_json(&s->destinations))
+        return;
+    if (s->run.changes)
+        gml_print_changes(&s->run, options->format && strcmp(options->format, "markdown") == 0);
+    else
+        gml_print_run(&s->run, &s->header);
+    fflush(stdout);
 }
 
 static gml_exit conclude(session *s) {
-    size_t ok = count_with_status(s, GML_OK);
-    size_t failed = count_with_status(s, GML_FAILED);
-    size_t not_run = count_with_status(s, GML_NOT_RUN);
-    s->run.complete = not_run == 0;
-    if (not_run < s->run.plan->case_count) /* an empty run must not replace an earlier one */
-        save(s, true);
-    if (!prints_json(s))
-        gml_run_print_tables(&s->run);
-    fflush(stdout);
-    gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", ok, count_with_status(s, GML_SKIPPED), failed,
-            (gml_os_now_ns() - s->desc->start_ns) / 1e9);
-    if (!s->run.complete)
-        gml_log("%s: %zu cases were not run", gml_os_interrupted() ? "interrupted" : "the device was lost", not_run);
-    if (gml_os_interrupted())
+    const bool interrupted = *s->desc->interrupted;
+    const size_t ok = gml_run_count(&s->run, GML_OK);
+    const size_t skipped = gml_run_count(&s->run, GML_SKIPPED);
+    const size_t failed = gml_run_count(&s->run, GML_FAILED);
+    const bool has_failure = s->runner->failure.text[0] && !interrupted;
+    if (has_failure)
+        gml_log("error: %s", s->runner->failure.text);
+    if (!ok && (interrupted || has_failure) && !(skipped + failed)) { /* an empty run must not replace an earlier one */
+        if (interrupted)
+            gml_log("interrupted before the first case");
+        return interrupted ? GML_EXIT_INTERRUPTED : GML_EXIT_NO_DEVICE;
+    }
+    print_results(s);
+    gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", ok, skipped, failed, elapsed_s(s));
+    if (s->destinations.outputs_error.text[0])
+        gml_log("error: --save-outputs: %s", s->destinations.outputs_error.text);
+    if (!gml_run_is_complete(&s->run))
+        gml_log("%s: %zu cases were not run", interrupted ? "interrupted" : "the device was lost",
+                gml_run_count(&s->run, GML_NOT_RUN));
+    if (interrupted)
         return GML_EXIT_INTERRUPTED;
-    bool fine = s->run.complete && ok && !failed && !s->output_failed;
+    bool fine = gml_run_is_complete(&s->run) && ok && !failed && (!s->run.changes || s->run.changes->passed) &&
+                !s->destinations.run_is_unsaved && !s->destinations.outputs_error.text[0];
     return fine ? GML_EXIT_DONE : GML_EXIT_FAILED;
 }
 
-gml_exit gml_session_run(const gml_session_desc *desc) {
-    const gml_plan *plan = desc->plan;
-    session s = {desc,
-                 .run = {plan, gml_gpu_device(desc->engine.gpu), desc->settings,
-                         .compiler_version = gml_shader_compiler_version(),
-                         .results = gml_allocate(plan->case_count, sizeof(gml_result)),
-                         .printed = gml_allocate(plan->experiment_count, sizeof(gml_printed_cases))},
-                 .progress = gml_progress_create(!desc->engine.verbose),
-                 .postponed = gml_allocate(plan->case_count, sizeof(bool))};
-    time_t now = time(NULL);
-    strftime(s.run.started_utc.text, sizeof s.run.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+static gml_exit run_session(session *s) {
+    gml_runner_desc desc = s->desc->runner;
+    desc.listener = (gml_listener){case_begins,
+                                   s->destinations.outputs_folder ? output_is_read : NULL,
+                                   round_begins,
+                                   case_ends,
+                                   experiment_is_concluded,
+                                   s};
     gml_error error;
-    gml_exit status = GML_EXIT_INTERRUPTED;
-    s.engine = gml_engine_create(&desc->engine, &error);
-    bool any_postponed = s.engine && note_postponed(&s);
-
-    if (s.engine)
-        use_the_wait(&s);
-    if (s.engine && gml_engine_calibrate(s.engine, &s.run.ceilings, &error)) {
-        measure_all(&s);
-        if (any_postponed && can_go_on(&s))
-            measure_postponed(&s);
-        status = conclude(&s);
-    } else if (gml_os_interrupted()) {
-        gml_log("interrupted before the first case");
-    } else {
+    s->runner = gml_runner_create(&desc, &error);
+    if (!s->runner || !run_file_is_no_input(s, &error)) {
         gml_log("error: %s", error.text);
-        status = GML_EXIT_NO_DEVICE;
+        return s->runner ? GML_EXIT_FAILED : GML_EXIT_NO_DEVICE;
     }
-    gml_run_destroy(&s.run);
-    free(s.postponed);
-    if (gml_gpu_is_hung(desc->engine.gpu)) { /* all is saved and printed */
+    if (s->desc->options->queue && s->runner->conditions.queue != desc.queue)
+        gml_log("note: the device has no %s queue of its own, so its %s queue is used", s->desc->options->queue,
+                gml_queue_name(s->runner->conditions.queue));
+    warn_of_unused_names(s);
+    measure(s);
+    return conclude(s);
+}
+
+gml_exit gml_session_run(const gml_session_desc *desc) {
+    const gml_options *options = desc->options;
+    session s = {desc,
+                 .header = {&options->request, options->iterations, options->warmup, options->validation,
+                            desc->runner.guard_clock},
+                 .destinations = {options->output, options->save_dir},
+                 .progress = gml_progress_create(!options->verbose && !options->profile)};
+    time_t now = time(NULL);
+    strftime(s.header.started_utc.text, sizeof s.header.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    add_selection(&s, &s.run, desc->selection);
+    if (desc->old)
+        add_selection(&s, &s.old, desc->old);
+    gml_exit status = run_session(&s);
+    if (s.runner && gml_runner_is_hung(s.runner)) { /* all is saved and printed */
         fflush(stdout);
         _Exit((int)status);
     }
-    gml_engine_destroy(s.engine);
+    gml_runner_destroy(s.runner);
+    gml_destinations_free(&s.destinations);
+    gml_run_destroy(&s.run);
+    gml_run_destroy(&s.old);
+    gml_arena_free(&s.arena);
     return status;
 }

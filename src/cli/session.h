@@ -1,17 +1,23 @@
-/* Takes a plan through the engine, and saves the run as it grows. */
+/* Takes a plan through a runner, tells the user how it goes, and saves the run as it grows. */
 #pragma once
 
 #include "cli/cli.h"
-#include "output/run.h"
+#include "cli/options.h"
+#include "output/output.h"
+
+/* A manifest and the cases that the options choose from it. */
+typedef struct gml_selection {
+    gml_manifest manifest;
+    gml_plan plan;
+} gml_selection;
 
 typedef struct gml_session_desc {
-    gml_engine_desc engine;
-    const gml_plan *plan;
-    gml_run_settings settings;
-    const char *output; /* a file, "-" or NULL */
+    const gml_options *options;
+    gml_runner_desc runner;               /* without a listener */
+    const gml_selection *selection, *old; /* `old` is NULL unless the run is against it */
+    const volatile sig_atomic_t *interrupted;
     double start_ns;
 } gml_session_desc;
 
 /* Reports its own errors. */
 gml_exit gml_session_run(const gml_session_desc *desc);
-gml_exit gml_session_profile(const gml_session_desc *desc);

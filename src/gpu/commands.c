@@ -6,9 +6,20 @@
 /* After this long, the 25 to 40 us that waking up takes on an H100 no longer matter. */
 #define POLLING_NS (20 * GML_MS)
 
-/* Far past any watchdog, so only a hung device meets it. */
-static uint64_t patience_ns(const gml_gpu *gpu) {
-    return (gml_gpu_device(gpu)->type == GML_CPU ? 3600 : 120) * 1000000000ULL;
+#define WAIT_SLICE_NS 100000000ULL
+#define SLICES_AFTER_INTERRUPT 20
+
+/* In slices, so that an interrupt is seen. The patience is far past any watchdog: only a hung device exhausts it. */
+static VkResult wait_for_fence(const gml_commands *commands) {
+    const gml_gpu *gpu = commands->gpu;
+    VkResult result = VK_TIMEOUT;
+    unsigned left = gml_gpu_device(gpu)->type == GML_CPU ? 36000 : 1200;
+    for (; result == VK_TIMEOUT && left && !gml_gpu_is_hung(gpu); left--) {
+        result = vkWaitForFences(gpu->device, 1, &commands->fence, VK_TRUE, WAIT_SLICE_NS);
+        if (result == VK_TIMEOUT && !gml_gpu_may_go_on(gpu, &(gml_error){0}))
+            left = GML_MIN(left, SLICES_AFTER_INTERRUPT);
+    }
+    return result;
 }
 
 static bool build_commands(gml_commands *commands, gml_error *error) {
@@ -117,11 +128,11 @@ bool gml_commands_submit(gml_commands *commands, gml_error *error) {
                                  .pCommandBuffers = &commands->handle,
                                  .signalSemaphoreCount = commands->signal_count,
                                  .pSignalSemaphores = commands->signals};
-    gml_monitor_lock(gpu->lock);
-    VkResult result =
-        gpu->lost ? VK_ERROR_DEVICE_LOST : vkQueueSubmit(gpu->queues[commands->queue], 1, &submit, commands->fence);
-    gpu->lost = result == VK_ERROR_DEVICE_LOST;
-    gml_monitor_unlock(gpu->lock);
+    gml_monitor_lock(gpu->state->lock);
+    VkResult result = gpu->state->lost ? VK_ERROR_DEVICE_LOST
+                                       : vkQueueSubmit(gpu->queues[commands->queue], 1, &submit, commands->fence);
+    gpu->state->lost = result == VK_ERROR_DEVICE_LOST;
+    gml_monitor_unlock(gpu->state->lock);
     commands->pending = result == VK_SUCCESS;
     return gml_vk_check(result, "submit work", error);
 }
@@ -131,15 +142,14 @@ bool gml_commands_sleep_on(gml_commands *commands, gml_error *error) {
         return true;
     commands->pending = false;
     gml_gpu *gpu = commands->gpu;
-    uint64_t patience = gml_gpu_is_hung(gpu) ? 0 : patience_ns(gpu);
-    VkResult result = vkWaitForFences(gpu->device, 1, &commands->fence, VK_TRUE, patience);
+    VkResult result = wait_for_fence(commands);
     if (result == VK_SUCCESS)
         result = vkResetFences(gpu->device, 1, &commands->fence);
     if (result != VK_SUCCESS) {
-        gml_monitor_lock(gpu->lock);
-        gpu->lost = true;
-        gpu->hung |= result == VK_TIMEOUT;
-        gml_monitor_unlock(gpu->lock);
+        gml_monitor_lock(gpu->state->lock);
+        gpu->state->lost = true;
+        gpu->state->hung |= result == VK_TIMEOUT;
+        gml_monitor_unlock(gpu->state->lock);
     } else if (commands->stamp_count) {
         result = vkGetQueryPoolResults(gpu->device, commands->queries, 0, commands->stamp_count,
                                        sizeof commands->stamps, commands->stamps, sizeof commands->stamps[0],

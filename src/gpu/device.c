@@ -47,13 +47,13 @@ static bool open_device(gml_gpu *gpu, bool with_graphics, gml_error *error) {
     return true;
 }
 
-static gml_gpu *create(gml_adapter *adapter, gml_queue main_queue, bool robust, gml_error *error) {
+static gml_gpu *create(gml_gpu wanted, bool with_graphics, gml_error *error) {
+    gml_adapter *adapter = wanted.adapter;
     gml_gpu *gpu = gml_allocate(1, sizeof *gpu);
-    gpu->robust = robust;
-    gpu->adapter = adapter;
-    gpu->lock = gml_monitor_create();
-    gpu->main_queue = adapter->facts.has_queue[main_queue] ? main_queue : other_family(main_queue);
-    if (!open_device(gpu, false, error)) {
+    *gpu = wanted;
+    if (!adapter->facts.has_queue[gpu->main_queue])
+        gpu->main_queue = other_family(gpu->main_queue);
+    if (!open_device(gpu, with_graphics, error)) {
         gml_gpu_destroy(gpu);
         return NULL;
     }
@@ -66,19 +66,16 @@ bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue) {
     return gpu->adapter->facts.has_queue[queue] && !gpu->queues[queue];
 }
 
-bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error) {
-    vkDestroyDevice(gpu->device, NULL);
-    gpu->device = VK_NULL_HANDLE;
-    gpu->lost = !open_device(gpu, true, error);
-    return !gpu->lost;
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue,
+                        gml_error *error) {
+    gml_gpu_state *state = gml_allocate(1, sizeof *state);
+    *state = (gml_gpu_state){gml_monitor_create(), .interrupted = vulkan->interrupted};
+    return create((gml_gpu){&vulkan->adapters[index], .main_queue = main_queue, .state = state}, with_every_queue,
+                  error);
 }
 
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error) {
-    return create(&vulkan->adapters[index], main_queue, false, error);
-}
-
-gml_gpu *gml_gpu_create_robust_twin(const gml_gpu *gpu, gml_error *error) {
-    return create(gpu->adapter, gpu->main_queue, true, error);
+gml_gpu *gml_gpu_create_robust(gml_gpu *gpu, gml_error *error) {
+    return create((gml_gpu){gpu->adapter, .robust = true, gpu->main_queue, .state = gpu->state}, false, error);
 }
 
 void gml_gpu_destroy(gml_gpu *gpu) {
@@ -86,8 +83,15 @@ void gml_gpu_destroy(gml_gpu *gpu) {
         return;
     if (gpu->device)
         vkDestroyDevice(gpu->device, NULL);
-    gml_monitor_destroy(gpu->lock);
+    if (!gpu->robust) {
+        gml_monitor_destroy(gpu->state->lock);
+        free(gpu->state);
+    }
     free(gpu);
+}
+
+bool gml_gpu_may_go_on(const gml_gpu *gpu, gml_error *error) {
+    return !gpu->state->interrupted || !*gpu->state->interrupted || GML_FAIL(error, "interrupted");
 }
 
 const gml_device *gml_gpu_device(const gml_gpu *gpu) { return &gpu->adapter->facts; }
@@ -100,12 +104,12 @@ bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue) { return gpu-
 bool gml_gpu_is_polled(const gml_gpu *gpu) { return gpu->adapter->facts.type == GML_DISCRETE; }
 
 static bool read_flag(const gml_gpu *gpu, const bool *flag) {
-    gml_monitor_lock(gpu->lock);
+    gml_monitor_lock(gpu->state->lock);
     bool value = *flag;
-    gml_monitor_unlock(gpu->lock);
+    gml_monitor_unlock(gpu->state->lock);
     return value;
 }
 
-bool gml_gpu_is_lost(const gml_gpu *gpu) { return read_flag(gpu, &gpu->lost); }
+bool gml_gpu_is_lost(const gml_gpu *gpu) { return read_flag(gpu, &gpu->state->lost); }
 
-bool gml_gpu_is_hung(const gml_gpu *gpu) { return read_flag(gpu, &gpu->hung); }
+bool gml_gpu_is_hung(const gml_gpu *gpu) { return read_flag(gpu, &gpu->state->hung); }

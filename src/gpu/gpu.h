@@ -4,6 +4,8 @@
 #include "case/case.h"
 #include "shader/shader.h"
 
+#include <signal.h>
+
 /* ---- Devices ---- */
 
 typedef struct gml_vulkan gml_vulkan;
@@ -11,6 +13,7 @@ typedef struct gml_gpu gml_gpu;
 
 typedef struct gml_vulkan_desc {
     bool validation, labels;
+    const volatile sig_atomic_t *interrupted; /* optional: once it is set, no wait lasts more than 2 s longer */
     void (*after_loading)(void); /* for tests: after the global functions, and again after the instance's */
 } gml_vulkan_desc;
 
@@ -24,20 +27,21 @@ gml_device *gml_vulkan_device(gml_vulkan *vulkan, size_t index);
 bool gml_vulkan_take_validation_error(gml_vulkan *vulkan, gml_error *error);
 
 /* `main_queue` is GML_QUEUE_COMPUTE or GML_QUEUE_GRAPHICS; a device that lacks it uses the other. A graphics
-   queue stays closed unless it is the main or the second one: merely opening it halves the shared memory that
-   NVIDIA's driver gives a compute unit, on every queue. */
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, gml_error *error);
+   queue stays closed unless it is asked for, or is the main or the second one: merely opening it halves the shared
+   memory that NVIDIA's driver gives a compute unit, on every queue. */
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue,
+                        gml_error *error);
 bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue);
-/* Nothing that was made from the device may still exist. A failure leaves it lost. */
-bool gml_gpu_reopen_with_every_queue(gml_gpu *gpu, gml_error *error);
-/* Another device object on the same hardware, with robust buffer access. */
-gml_gpu *gml_gpu_create_robust_twin(const gml_gpu *gpu, gml_error *error);
+/* Another device object on the same hardware, with robust buffer access. If either is lost or hangs, both do. */
+gml_gpu *gml_gpu_create_robust(gml_gpu *gpu, gml_error *error);
 void gml_gpu_destroy(gml_gpu *gpu);
 const gml_device *gml_gpu_device(const gml_gpu *gpu);
 gml_queue gml_gpu_main_queue(const gml_gpu *gpu);
 bool gml_gpu_queue_has_stamps(const gml_gpu *gpu, gml_queue queue);
 /* Whether gml_commands_wait polls. */
 bool gml_gpu_is_polled(const gml_gpu *gpu);
+/* Fails after an interrupt. */
+bool gml_gpu_may_go_on(const gml_gpu *gpu, gml_error *error);
 /* After a lost device or an endless wait, nothing more can run. */
 bool gml_gpu_is_lost(const gml_gpu *gpu);
 /* After an endless wait, destroying it would never return either. */

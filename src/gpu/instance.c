@@ -6,15 +6,49 @@
 #define DRIVER_ADVICE                                                                                                  \
     "Install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU (Debian: libvulkan1, mesa-vulkan-drivers)"
 
+#define NAMED(result)                                                                                                  \
+    { result, #result }
+
+static gml_label result_name(VkResult result) {
+    static const struct {
+        VkResult result;
+        const char *name;
+    } names[] = {NAMED(VK_NOT_READY),
+                 NAMED(VK_ERROR_INITIALIZATION_FAILED),
+                 NAMED(VK_ERROR_MEMORY_MAP_FAILED),
+                 NAMED(VK_ERROR_LAYER_NOT_PRESENT),
+                 NAMED(VK_ERROR_EXTENSION_NOT_PRESENT),
+                 NAMED(VK_ERROR_FEATURE_NOT_PRESENT),
+                 NAMED(VK_ERROR_INCOMPATIBLE_DRIVER),
+                 NAMED(VK_ERROR_TOO_MANY_OBJECTS),
+                 NAMED(VK_ERROR_FORMAT_NOT_SUPPORTED),
+                 NAMED(VK_ERROR_FRAGMENTED_POOL),
+                 NAMED(VK_ERROR_UNKNOWN),
+                 NAMED(VK_ERROR_OUT_OF_POOL_MEMORY),
+                 NAMED(VK_ERROR_INVALID_EXTERNAL_HANDLE),
+                 NAMED(VK_ERROR_FRAGMENTATION),
+                 NAMED(VK_ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS),
+                 NAMED(VK_PIPELINE_COMPILE_REQUIRED),
+                 NAMED(VK_ERROR_VALIDATION_FAILED_EXT),
+                 NAMED(VK_ERROR_INVALID_SHADER_NV),
+                 NAMED(VK_ERROR_NOT_PERMITTED_KHR)};
+    for (size_t i = 0; i < GML_COUNT(names); i++)
+        if (names[i].result == result)
+            return gml_label_format("%s", names[i].name);
+    return gml_label_format("Vulkan error %d", result);
+}
+
 bool gml_vk_check(VkResult result, const char *doing, gml_error *error) {
     switch (result) {
     case VK_SUCCESS:
     case VK_INCOMPLETE: return true;
-    case VK_ERROR_OUT_OF_DEVICE_MEMORY: return GML_UNSUPPORTED(error, "cannot %s: out of device memory", doing);
-    case VK_ERROR_OUT_OF_HOST_MEMORY: return GML_UNSUPPORTED(error, "cannot %s: out of host memory", doing);
-    case VK_ERROR_DEVICE_LOST: return GML_FAIL(error, "cannot %s: the device was lost", doing);
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+        return GML_UNSUPPORTED(error, "cannot %s: out of device memory (VK_ERROR_OUT_OF_DEVICE_MEMORY)", doing);
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+        return GML_UNSUPPORTED(error, "cannot %s: out of host memory (VK_ERROR_OUT_OF_HOST_MEMORY)", doing);
+    case VK_ERROR_DEVICE_LOST: return GML_FAIL(error, "cannot %s: the device was lost (VK_ERROR_DEVICE_LOST)", doing);
     case VK_TIMEOUT: return GML_FAIL(error, "cannot %s: the device does not answer", doing);
-    default: return GML_FAIL(error, "cannot %s: Vulkan error %d", doing, result);
+    default: return GML_FAIL(error, "cannot %s: %s", doing, result_name(result).text);
     }
 }
 
@@ -112,6 +146,7 @@ static bool find_adapters(gml_vulkan *vulkan, gml_error *error) {
 gml_vulkan *gml_vulkan_create(const gml_vulkan_desc *desc, gml_error *error) {
     gml_vulkan *vulkan = gml_allocate(1, sizeof *vulkan);
     vulkan->lock = gml_monitor_create();
+    vulkan->interrupted = desc->interrupted;
     if (create_instance(vulkan, desc, error) && find_adapters(vulkan, error))
         return vulkan;
     gml_vulkan_destroy(vulkan);

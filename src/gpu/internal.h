@@ -105,9 +105,16 @@ struct gml_vulkan {
     VkDebugUtilsMessengerEXT messenger;
     gml_monitor *lock; /* of validation_error */
     gml_error validation_error;
+    const volatile sig_atomic_t *interrupted;
     gml_adapter *adapters;
     size_t adapter_count;
 };
+
+typedef struct gml_gpu_state {
+    gml_monitor *lock; /* of the queues and of the next two */
+    bool lost, hung;
+    const volatile sig_atomic_t *interrupted;
+} gml_gpu_state;
 
 struct gml_gpu {
     gml_adapter *adapter;
@@ -117,8 +124,7 @@ struct gml_gpu {
     VkQueue queues[GML_QUEUE_COUNT];
     gml_queue_family families[GML_QUEUE_COUNT];
     uint32_t used_families[GML_QUEUE_COUNT], used_family_count;
-    gml_monitor *lock; /* of the queues and of `lost` */
-    bool lost, hung;
+    gml_gpu_state *state; /* a robust one shares the other's */
 };
 
 struct gml_buffer {

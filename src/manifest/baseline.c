@@ -1,7 +1,6 @@
 #include "manifest/axis.h"
 #include "manifest/plan.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* `except` may be NULL. */
@@ -18,7 +17,7 @@ static bool axes_agree(const gml_planned_case *base, const gml_planned_case *c, 
     return true;
 }
 
-bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c) {
+bool gml_is_counterpart_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c) {
     return strcmp(base->variant, variant) == 0 && axes_agree(base, c, NULL);
 }
 
@@ -28,7 +27,7 @@ static const char *baseline_axis(const gml_experiment *experiment) {
     return cJSON_IsObject(baseline) ? baseline->child->string : NULL;
 }
 
-static bool is_a_baseline(const gml_experiment *experiment, const gml_planned_case *c) {
+bool gml_is_a_baseline(const gml_experiment *experiment, const gml_planned_case *c) {
     const char *variant = gml_baseline_variant(experiment);
     if (variant)
         return strcmp(c->variant, variant) == 0;
@@ -44,27 +43,23 @@ static bool differs_only_in(const char *axis, const gml_planned_case *base, cons
 }
 
 bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case *base, const gml_planned_case *c) {
-    return differs_only_in(baseline_axis(experiment), base, c) && is_a_baseline(experiment, base);
+    return differs_only_in(baseline_axis(experiment), base, c) && gml_is_a_baseline(experiment, base);
 }
 
-static void link_experiment(const gml_experiment *experiment, gml_planned_case *cases, size_t count) {
-    const char *axis = baseline_axis(experiment);
-    const gml_planned_case **bases = gml_allocate(count, sizeof *bases);
-    size_t base_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (is_a_baseline(experiment, &cases[i]))
-            bases[base_count++] = &cases[i];
-    for (gml_planned_case *c = cases; c < cases + count; c++)
-        for (size_t i = is_a_baseline(experiment, c) ? base_count : 0; i < base_count && !c->point.baseline; i++)
-            if (differs_only_in(axis, bases[i], c))
-                c->point.baseline = &bases[i]->point;
-    free((void *)bases);
-}
-
-void gml_plan_link_baselines(gml_plan *plan) {
-    for (size_t i = 0; i < plan->experiment_count; i++) {
-        const gml_planned_experiment *planned = &plan->experiments[i];
-        if (planned->case_count)
-            link_experiment(planned->experiment, &plan->cases[planned->first_case], planned->case_count);
+static bool same_params(gml_params a, gml_params b) {
+    for (size_t i = 0; a.count == b.count && i < a.count; i++) {
+        const gml_value *other = gml_params_find(b, a.items[i].name);
+        if (!other || !gml_value_equals(a.items[i].value, *other))
+            return false;
     }
+    return a.count == b.count;
+}
+
+bool gml_at_same_point(const gml_planned_case *a, const gml_planned_case *b) {
+    return same_params((gml_params){a->point.axes.items, a->shared_axis_count},
+                       (gml_params){b->point.axes.items, b->shared_axis_count});
+}
+
+bool gml_is_same_case(const gml_planned_case *a, const gml_planned_case *b) {
+    return strcmp(a->variant, b->variant) == 0 && same_params(a->point.axes, b->point.axes);
 }

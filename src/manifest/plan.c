@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "case/macros.h"
 #include "manifest/axis.h"
+#include "manifest/custom/variant.h"
 #include "manifest/json_file.h"
 
 #include <stdlib.h>
@@ -187,6 +188,7 @@ static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_
         gml_param params[2 * MAX_AXES];
         gml_planned_case c = sweep->start;
         c.point.axes = (gml_params){params, shared->count};
+        c.shared_axis_count = shared->count;
         for (size_t i = 0; i < shared->count; i++)
             params[i] = (gml_param){shared->axes[i].name, shared->axes[i].values[shared_position[i]]};
         bool its_turn = true;
@@ -224,11 +226,11 @@ static bool variant_is_wanted(planning *job, const cJSON *sweep, const char *nam
 
 static bool start_variant(planning *job, const gml_variant *variant, variant_sweep *sweep) {
     sweep->variant = variant;
-    sweep->start =
-        (gml_planned_case){variant->name, variant->describe,
-                           .point = {job->manifest->shader_dir, gml_json_text(variant->entry, "shader"),
-                                     .seed = job->request->seed, .custom = variant->custom,
-                                     .manifest_dir = job->manifest->folder, .save_dir = job->request->save_dir}};
+    sweep->start = (gml_planned_case){variant->name, variant->describe,
+                                      .point = {job->manifest->shader_dir, gml_json_text(variant->entry, "shader"),
+                                                .seed = job->request->seed, .custom = variant->custom,
+                                                .manifest_dir = job->manifest->folder},
+                                      .yardstick = variant->custom && variant->custom->yardstick};
     const cJSON *const defines[] = {gml_json(variant->entry, "defines"),
                                     gml_json(job->planned->experiment->entry, "defines")};
     for (size_t i = 0; i < GML_COUNT(defines); i++)
@@ -329,7 +331,6 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
     for (size_t i = 0; i < manifest->count; i++)
         if (chosen[i] && !add_experiment(&job, &manifest->experiments[i]))
             return GML_FAIL(error, "%s: %s", manifest->experiments[i].id, error->text);
-    gml_plan_link_baselines(plan);
     return all_were_met("variant", job.variant_met, job.variant_hints, request->variants.count, error) &&
            all_were_met("axis", job.axis_met, job.axis_hints, request->axis_count, error);
 }

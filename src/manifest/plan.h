@@ -22,7 +22,6 @@ typedef struct gml_request {
     size_t axis_count;
     uint64_t size_bytes; /* 0: the manifest's */
     const char *cache;   /* NULL: the manifest's */
-    const char *save_dir;
     uint32_t seed;
     bool quick, full;
 } gml_request;
@@ -38,6 +37,8 @@ typedef struct gml_planned_case {
     const char *variant;
     gml_describe_fn describe;
     gml_point point;
+    size_t shared_axis_count; /* the point's first ones; the rest are the variant's own */
+    bool yardstick;
 } gml_planned_case;
 
 typedef struct gml_planned_experiment {
@@ -67,8 +68,11 @@ gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml
 char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c);
 
 /* Whether `base` is of that variant and has the same value as `c` on every axis that both have. */
-bool gml_is_twin_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c);
+bool gml_is_counterpart_in(const char *variant, const gml_planned_case *base, const gml_planned_case *c);
 /* Whether `base` differs from `c` only in the baseline's variant or axis. A baseline case is its own. */
 bool gml_is_baseline_of(const gml_experiment *experiment, const gml_planned_case *base, const gml_planned_case *c);
-/* Points each case at its first baseline. */
-void gml_plan_link_baselines(gml_plan *plan);
+bool gml_is_a_baseline(const gml_experiment *experiment, const gml_planned_case *c);
+/* Whether they have the same shared axes with the same values. */
+bool gml_at_same_point(const gml_planned_case *a, const gml_planned_case *b);
+/* Whether they have the same variant and axes, as in two versions of a manifest. */
+bool gml_is_same_case(const gml_planned_case *a, const gml_planned_case *b);

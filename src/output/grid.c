@@ -17,9 +17,17 @@ gml_grid_column *gml_grid_column_named(gml_grid *grid, const char *heading, bool
     return column;
 }
 
+const char *gml_grid_text(gml_grid *grid, const char *text) {
+    char *copy = gml_arena_allocate(&grid->arena, 2 * strlen(text) + 1, 1);
+    for (char *at = copy; *text; *at++ = *text++)
+        if (grid->as_markdown && strchr("\\`*_[]<>|&~$!#:@", *text))
+            *at++ = '\\';
+    gml_make_printable(copy);
+    return copy;
+}
+
 void gml_grid_set(gml_grid *grid, size_t row, const char *heading, const char *text) {
-    char *cell = gml_arena_format(&grid->arena, "%s", text);
-    gml_make_printable(cell);
+    const char *cell = gml_grid_text(grid, text);
     gml_grid_column_named(grid, heading, false)->cells[row] = *cell ? cell : NULL;
 }
 
@@ -37,13 +45,14 @@ static void print_row(const gml_grid *grid, const int *widths, const size_t *row
         const char *text = row ? column->cells[*row] : column->heading;
         int padding = widths[i] - letters(text);
         if (widths[i])
-            gml_text_append(&line, "  %*s%s%*s", column->left_aligned ? 0 : padding, "", text ? text : "",
-                            column->left_aligned ? padding : 0, "");
+            gml_text_append(&line, "%s%*s%s%*s", grid->as_markdown ? " | " : "  ", column->left_aligned ? 0 : padding,
+                            "", text ? text : "", column->left_aligned ? padding : 0, "");
     }
     while (line.length && line.data[line.length - 1] == ' ')
         line.length--;
     if (line.length)
-        printf("%.*s\n", (int)line.length, line.data);
+        printf("%.*s%s\n", (int)line.length - grid->as_markdown, line.data + grid->as_markdown,
+               grid->as_markdown ? " |" : "");
     free(line.data);
 }
 
@@ -56,6 +65,10 @@ void gml_grid_print(gml_grid *grid) {
             widths[i] = GML_MAX(widths[i], letters(grid->columns[i].heading));
     }
     print_row(grid, widths, NULL);
+    for (size_t i = 0; grid->as_markdown && i < grid->column_count; i++)
+        if (widths[i])
+            printf(grid->columns[i].left_aligned ? "|---" : "|--:");
+    printf("%s", grid->as_markdown ? "|\n" : "");
     for (size_t row = 0; row < grid->rows; row++)
         print_row(grid, widths, &row);
     gml_arena_free(&grid->arena);

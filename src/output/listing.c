@@ -1,7 +1,7 @@
 #include "output/listing.h"
 
 #include "output/grid.h"
-#include "output/run.h"
+#include "output/output.h"
 
 #include <stdio.h>
 

@@ -7,9 +7,9 @@
 
 gml_progress gml_progress_create(bool wanted) { return (gml_progress){.shown = wanted && gml_os_is_terminal(stderr)}; }
 
-void gml_progress_restart(gml_progress *progress, size_t total, const char *prefix) {
+void gml_progress_restart(gml_progress *progress, size_t total) {
     gml_progress_clear(progress);
-    *progress = (gml_progress){progress->shown, prefix, .total = total, .start_ns = gml_os_now_ns()};
+    *progress = (gml_progress){progress->shown, .total = total, .start_ns = gml_os_now_ns()};
 }
 
 void gml_progress_draw(gml_progress *progress, const char *label) {
@@ -27,8 +27,8 @@ void gml_progress_draw(gml_progress *progress, const char *label) {
     int filled = (int)((size_t)width * done / total);
     gml_progress_clear(progress);
     progress->drawn_ns = now;
-    progress->drawn_width = fprintf(stderr, "[%-*.*s] %zu/%zu%s  %.26s", width, filled, bar, done, total, left.text,
-                                    gml_label_format("%s%s", progress->prefix, label).text);
+    progress->drawn_width =
+        fprintf(stderr, "[%-*.*s] %zu/%zu%s  %.26s", width, filled, bar, done, total, left.text, label);
     fflush(stderr);
 }
 

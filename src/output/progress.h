@@ -6,14 +6,13 @@
 
 typedef struct gml_progress {
     bool shown;
-    const char *prefix; /* of each label */
     size_t done, total;
     double start_ns, drawn_ns;
     int drawn_width;
 } gml_progress;
 
 gml_progress gml_progress_create(bool wanted);
-void gml_progress_restart(gml_progress *progress, size_t total, const char *prefix);
+void gml_progress_restart(gml_progress *progress, size_t total);
 void gml_progress_draw(gml_progress *progress, const char *label);
 /* Call it before printing anything else. */
 void gml_progress_clear(gml_progress *progress);

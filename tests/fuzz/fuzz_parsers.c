@@ -82,7 +82,7 @@ static bool plan_and_describe(input *in, const char *path, const gml_request *re
 }
 
 static bool manifest(input *in) {
-    const gml_request everything = {.experiments = {(const char *[]){"all"}, 1}, .save_dir = "unused"};
+    const gml_request everything = {.experiments = {(const char *[]){"all"}, 1}};
     return plan_and_describe(in, as_file(in, ".json"), &everything);
 }
 

@@ -1,10 +1,10 @@
-#include "measure/guard.h"
+#include "timing/guard.h"
 #include "unit.h"
 
 /* A GPU whose clock climbs only under unbroken load, and rests on false plateaus on the way. */
 typedef struct simulation {
     double loaded_ns, top_mhz, memory_slowdown;
-    double sample_ns, next_reading_error;
+    double sample_ns, next_reading_error, every_reading_error;
     unsigned takes;
 } simulation;
 
@@ -19,7 +19,7 @@ static bool take(void *context, gml_clocks around[2]) {
     simulation *gpu = context;
     around[0] = around[1] = read_clocks(gpu);
     around[1].canary_ns *= 1 + gpu->next_reading_error;
-    gpu->next_reading_error = 0;
+    gpu->next_reading_error = gpu->every_reading_error;
     gpu->sample_ns = 20 * around[0].canary_ns;
     gpu->takes++;
     return true;
@@ -62,13 +62,27 @@ TEST(within_three_percent_nothing_is_retaken) {
     assert_int_equal(gpu.takes, 1);
 }
 
-TEST(a_throttled_clock_is_flagged_after_three_retakes_and_waited_for_once) {
+TEST(a_clock_that_stays_low_is_waited_for_once_and_becomes_the_reference) {
     gml_guard guard = {{50e3, 90e3}};
-    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980 / 1.031};
+    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980 * 0.96};
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 2);
+    ASSERT_NEAR(gpu.loaded_ns, 1.7e9);
+    ASSERT_NEAR(guard.drop, 0.04);
+    assert_true(accepted(&guard, &gpu));
+    assert_int_equal(gpu.takes, 1);
+    ASSERT_NEAR(gpu.loaded_ns, 1.7e9);
+
+    gpu.loaded_ns = 0; /* it has idled, and must climb back to its new level */
+    assert_true(accepted(&guard, &gpu));
+    ASSERT_NEAR(gpu.sample_ns, 1e6 / 0.96);
+}
+
+TEST(a_clock_that_changes_inside_every_batch_is_flagged_after_three_retakes) {
+    gml_guard guard = {{50e3, 90e3}};
+    simulation gpu = {.loaded_ns = 1e9, .top_mhz = 1980, .next_reading_error = 0.031, .every_reading_error = 0.031};
     assert_false(accepted(&guard, &gpu));
     assert_int_equal(gpu.takes, 4);
-    gpu.loaded_ns = 1e9;
-    assert_false(accepted(&guard, &gpu));
     assert_true(gpu.loaded_ns < 1.1e9);
 }
 
@@ -79,7 +93,7 @@ TEST(a_better_reference_outdates_earlier_batches) {
     assert_true(accepted(&guard, &gpu));
     gpu.loaded_ns = 1e9;
     assert_true(accepted(&guard, &gpu));
-    assert_false(gml_guard_accepts(&guard, on_the_plateau));
+    assert_true(gml_guard_has_outrun(&guard, on_the_plateau));
 }
 
 TEST(one_short_reading_condemns_only_its_own_batch) {
@@ -93,5 +107,6 @@ TEST(one_short_reading_condemns_only_its_own_batch) {
 RUN_TESTS(cmocka_unit_test(one_short_reading_condemns_only_its_own_batch),
           cmocka_unit_test(a_steady_plateau_is_not_believed), cmocka_unit_test(a_low_memory_clock_is_noticed_too),
           cmocka_unit_test(within_three_percent_nothing_is_retaken),
-          cmocka_unit_test(a_throttled_clock_is_flagged_after_three_retakes_and_waited_for_once),
+          cmocka_unit_test(a_clock_that_stays_low_is_waited_for_once_and_becomes_the_reference),
+          cmocka_unit_test(a_clock_that_changes_inside_every_batch_is_flagged_after_three_retakes),
           cmocka_unit_test(a_better_reference_outdates_earlier_batches))

@@ -234,7 +234,10 @@ TEST(a_plan_holds_each_wanted_point_once_beside_its_baseline) {
         unsigned seen[2][6][6] = {0};
         for (size_t c = 0; c < plan.case_count; c++) {
             const gml_point *point = &plan.cases[c].point;
-            const gml_point *base = point->baseline;
+            const gml_point *base = NULL;
+            for (size_t other = 0; other < plan.case_count; other++)
+                if (other != c && gml_is_baseline_of(manifest.experiments, &plan.cases[other], &plan.cases[c]))
+                    base = &plan.cases[other].point;
             bool is_u = *plan.cases[c].variant == 'u';
             seen[!is_u][axis_of(point, "a")][axis_of(point, "b")]++;
             assert_int_equal(base != NULL, is_u && axis_of(point, "a") <= axis_of(point, "b"));

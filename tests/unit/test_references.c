@@ -1,34 +1,30 @@
-#include "measure/compare.h"
 #include "unit.h"
+#include "verify/compare.h"
 #include "workloads/pieces/traffic.h"
 
-static bool passes(gml_type type, const void *got, const void *want, double tolerance, gml_error *error) {
-    const gml_array array = {{2, type, 1}, gml_type_bytes(type)};
-    return gml_compare(&(gml_array_reader){&array, .stored = want}, tolerance, 0, 2, got, error);
+static bool passes(gml_type type, const void *got, const void *want, double tolerance) {
+    return gml_first_mismatch(type, tolerance, got, want, 2, &(double){0}) == 2;
 }
 
 TEST(the_tolerance_is_relative_above_one_and_absolute_below) {
-    gml_error error;
     const float want[] = {0, 1000};
-    assert_true(passes(GML_F32, (float[]){0.0009F, 1000.9F}, want, 1e-3, &error));
-    assert_false(passes(GML_F32, (float[]){0.0011F, 1000}, want, 1e-3, &error));
-    assert_false(passes(GML_F32, (float[]){0, 1001.5F}, want, 1e-3, &error));
-    assert_string_equal(error.text, "value 1 is 1001.5, expected 1000");
+    assert_true(passes(GML_F32, (float[]){0.0009F, 1000.9F}, want, 1e-3));
+    assert_false(passes(GML_F32, (float[]){0.0011F, 1000}, want, 1e-3));
+    assert_false(passes(GML_F32, (float[]){0, 1001.5F}, want, 1e-3));
+    assert_int_equal(gml_first_mismatch(GML_F32, 1e-3, (float[]){0, 1001.5F}, want, 2, &(double){0}), 1);
 }
 
 TEST(nan_never_passes_a_tolerance) {
-    gml_error error;
-    assert_false(passes(GML_F32, (float[]){0, NAN}, (float[]){0, NAN}, 1e9, &error));
-    assert_false(passes(GML_F64, (double[]){NAN, 0}, (double[]){0, 0}, 1e9, &error));
-    assert_false(passes(GML_F16, (uint16_t[]){0x3c00, 0x7ffb}, (uint16_t[]){0x3c00, 0}, 1e9, &error));
-    assert_true(passes(GML_F16, (uint16_t[]){0x3c01, 0}, (uint16_t[]){0x3c00, 0}, 1e-3, &error));
+    assert_false(passes(GML_F32, (float[]){0, NAN}, (float[]){0, NAN}, 1e9));
+    assert_false(passes(GML_F64, (double[]){NAN, 0}, (double[]){0, 0}, 1e9));
+    assert_false(passes(GML_F16, (uint16_t[]){0x3c00, 0x7ffb}, (uint16_t[]){0x3c00, 0}, 1e9));
+    assert_true(passes(GML_F16, (uint16_t[]){0x3c01, 0}, (uint16_t[]){0x3c00, 0}, 1e-3));
 }
 
 TEST(integers_are_exact_and_poison_is_named) {
-    gml_error error;
-    assert_false(passes(GML_U32, (uint32_t[]){1000001, 0}, (uint32_t[]){1000000, 0}, 0.5, &error));
-    assert_false(passes(GML_I32, (uint32_t[]){1, GML_POISON}, (int32_t[]){1, -2}, 0, &error));
-    assert_string_equal(error.text, "value 1 is unwritten, expected -2");
+    assert_false(passes(GML_U32, (uint32_t[]){1000001, 0}, (uint32_t[]){1000000, 0}, 0.5));
+    assert_false(passes(GML_I32, (uint32_t[]){1, GML_POISON}, (int32_t[]){1, -2}, 0));
+    assert_string_equal(gml_scalar_label(GML_I32, &(uint32_t){GML_POISON}).text, "unwritten");
 }
 
 static uint64_t units_by_marking(gml_access_pattern pattern) {

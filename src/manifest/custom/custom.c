@@ -25,34 +25,14 @@ static void describe_work(gml_user_case *user) {
     gml_work(c, &work);
 }
 
-static gml_user_case describe_steps(gml_case *c) {
+void gml_describe_custom(gml_case *c) {
     gml_user_case user = {c, c->point->custom, *c->point};
     if (user.variant->mistake) {
         gml_user_reject(&user, "%s", user.variant->mistake);
-        return user;
+        return;
     }
     gml_describe_buffers(&user);
     gml_describe_passes(&user);
     describe_work(&user);
-    return user;
-}
-
-static bool needs_baseline(const gml_user_case *user) {
-    for (size_t i = 0; i < user->variant->buffer_count; i++) {
-        const gml_custom_buffer *buffer = &user->variant->buffers[i];
-        if (buffer->output && buffer->checked && !buffer->fields[0].expect)
-            return true;
-    }
-    return false;
-}
-
-void gml_describe_custom(gml_case *c) {
-    gml_user_case user = describe_steps(c);
-    if (!c->point->baseline || gml_user_stopped(&user) || !needs_baseline(&user)) {
-        gml_describe_checks(&user, NULL);
-        return;
-    }
-    gml_user_case baseline = describe_steps(gml_reference_case(c, c->point->baseline));
-    gml_describe_checks(&baseline, NULL);
-    gml_describe_checks(&user, gml_user_stopped(&baseline) ? NULL : &baseline);
+    gml_describe_outputs(&user);
 }

@@ -48,8 +48,6 @@ gml_field_rules gml_user_rules(gml_user_case *user, const gml_custom_field *fiel
 /* layout.c */
 /* Places fields whose types and count are set, and gives each part's size. */
 void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_bytes[GML_MAX_FIELDS]);
-/* Each field as an array of its own, without padding. */
-gml_record_layout gml_plain_layout(const gml_record_layout *layout);
 const gml_array *gml_pack_part(gml_case *c, const gml_record_layout *layout, uint32_t part, uint64_t bytes,
                                const gml_array *const *fields);
 
@@ -63,6 +61,7 @@ bool gml_check_array_file(const char *path, const gml_field_layout *field, uint6
 /* With a `count` of 0, as many as the file holds. */
 const gml_array *gml_file_values(gml_user_case *user, const gml_template *file, const gml_field_layout *field,
                                  uint64_t count);
+/* It replaces only a file that it has written itself. */
 bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,
                   gml_error *error);
 
@@ -90,21 +89,5 @@ void gml_describe_dispatch(gml_user_case *user, const gml_custom_dispatch *spec)
 /* passes.c */
 void gml_describe_passes(gml_user_case *user);
 
-/* checks.c: `baseline` may be NULL. */
-void gml_describe_checks(gml_user_case *user, gml_user_case *baseline);
-
-/* judge.c */
-typedef struct gml_judgement {
-    gml_record_layout got, want; /* `want` has no field if there is no reference */
-    double tolerance[GML_MAX_FIELDS];
-    char names[GML_MAX_FIELDS][96];
-    uint32_t unordered;
-    uint32_t counter_type, has_counter; /* the counter follows the parts, in the slots and in the sources */
-    uint32_t reference_counter_type, reference_has_counter, unused;
-} gml_judgement;
-
-/* The arguments of both start with a gml_judgement. */
-bool gml_judge_output(const gml_inspection *inspection);
-bool gml_valid_count(const gml_inspection *inspection, uint64_t *count);
-/* A field's first `count` elements without padding, or NULL if memory is short. Release with free(). */
-void *gml_unpack_field(const gml_field_layout *field, const void *part, uint64_t count);
+/* outputs.c */
+void gml_describe_outputs(gml_user_case *user);

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define NO_BLOCKS (1ULL << 40)
-
 static uint64_t alignment(const gml_field_layout *field, gml_layout_rules by) {
     uint64_t components = field->components == 3 ? 4 : field->components;
     return gml_type_bytes(field->type) * (by == GML_SCALAR ? 1 : components);
@@ -56,17 +54,6 @@ void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_byt
         gml_user_reject(user, "the layout '%s' is not aos, soa, aosoa:N or separate", name);
     part_bytes[0] =
         place_struct(layout->fields, layout->field_count, block, by) * gml_ceil_div(layout->count, GML_MAX(block, 1));
-}
-
-gml_record_layout gml_plain_layout(const gml_record_layout *layout) {
-    gml_record_layout plain = *layout;
-    plain.part_count = plain.field_count;
-    for (uint32_t i = 0; i < plain.field_count; i++) {
-        const gml_field_layout *field = &layout->fields[i];
-        plain.fields[i] =
-            (gml_field_layout){0, gml_field_bytes(field), NO_BLOCKS, 0, i, field->type, field->components};
-    }
-    return plain;
 }
 
 typedef struct packing_args {

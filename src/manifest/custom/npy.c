@@ -143,9 +143,22 @@ const gml_array *gml_file_values(gml_user_case *user, const gml_template *file, 
         user->c, &(gml_array_desc){count, field->type, field->components, read_elements, true, {args, args_bytes}});
 }
 
+/* NumPy ends its header with a comma. */
+static bool may_replace(const char *path) {
+    char header[128] = "";
+    FILE *file = gml_os_path_kind(path) == GML_PATH_FILE ? fopen(path, "rb") : NULL;
+    if (!file)
+        return true;
+    size_t length = fread(header, 1, sizeof header - 1, file);
+    fclose(file);
+    return !length || (memcmp(header, MAGIC, 6) == 0 && strstr(header + 10, ",)} "));
+}
+
 bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,
                   gml_error *error) {
     enum { HEADER_BYTES = 128 - 10 }; /* the data starts on a multiple of 64 */
+    if (!may_replace(path))
+        return GML_FAIL(error, "'%s' was not saved by this program, so it stays; move it away", path);
     gml_text header = {0};
     size_t scalars = 1;
     gml_text_append(&header, "{'descr': '%s', 'fortran_order': False, 'shape': (", npy_type(type).text);

@@ -1,0 +1,24 @@
+/* Compiles each shader once for each set of macros, many at a time. */
+#pragma once
+
+#include "gpu/gpu.h"
+
+typedef struct gml_kernels gml_kernels;
+
+gml_kernels *gml_kernels_create(gml_gpu *gpu, const char *builtin_shader_dir);
+void gml_kernels_destroy(gml_kernels *kernels);
+
+/* Notes a kernel for the next gml_kernels_compile, which builds all that are noted, in parallel. */
+void gml_kernels_request(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch);
+void gml_kernels_compile(gml_kernels *kernels);
+/* Compiles GLSL at once, and leaves the pipeline for later. */
+gml_compiler gml_kernels_compiler(gml_kernels *kernels);
+/* Compiles it if need be. The cache owns the kernel. */
+const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                  gml_error *error);
+/* Whether the file is one of the shaders so far, or one that they include. */
+bool gml_kernels_have_read(const gml_kernels *kernels, const char *path);
+
+/* Sets a launch's grid from the dispatch's threads or groups, folding one that is 1D and too wide. */
+bool gml_launch_set_grid(gml_launch *launch, const gml_device *device, const gml_dispatch_desc *dispatch,
+                         gml_error *error);

@@ -1,0 +1,145 @@
+/* One case of a run, as config/run.schema.json describes it. */
+#include "manifest/json_file.h"
+#include "output/json.h"
+
+#include <math.h>
+
+static cJSON *triple_json(const uint32_t value[3]) {
+    return cJSON_CreateDoubleArray((double[]){value[0], value[1], value[2]}, 3);
+}
+
+static cJSON *params_json(gml_params params) {
+    cJSON *object = cJSON_CreateObject();
+    for (size_t i = 0; i < params.count; i++)
+        gml_json_add(object, params.items[i].name, gml_json_create(params.items[i].value));
+    return object;
+}
+
+cJSON *gml_identity_json(const gml_result *result, bool with_experiment) {
+    cJSON *object = cJSON_CreateObject();
+    if (with_experiment)
+        cJSON_AddStringToObject(object, "experiment", result->experiment->id);
+    cJSON_AddStringToObject(object, "variant", result->planned.variant);
+    gml_json_add(object, "params", params_json(result->planned.point.axes));
+    return object;
+}
+
+static cJSON *speedup_json(gml_comparison comparison) {
+    if (!comparison.base)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddNumberToObject(object, "ratio", comparison.speedup.ratio);
+    gml_json_add(object, "ci95", gml_interval_json(comparison.speedup.ci95));
+    gml_json_add_count(object, "rounds", comparison.speedup.rounds);
+    gml_json_add(object, "over", gml_identity_json(comparison.base, false));
+    return object;
+}
+
+static void add_speedups(cJSON *object, const gml_result *result, const gml_run_experiment *experiment) {
+    gml_json_add(object, "speedup", speedup_json(result->over_baseline));
+    cJSON_AddBoolToObject(object, "baseline", result->over_baseline.base == result);
+    cJSON *over_cpu = experiment->cpu_variant_count ? cJSON_AddObjectToObject(object, "speedup_over") : NULL;
+    for (size_t i = 0; i < experiment->cpu_variant_count; i++)
+        if (result->over_cpu[i].base)
+            gml_json_add(over_cpu, experiment->cpu_variants[i], speedup_json(result->over_cpu[i]));
+}
+
+static cJSON *batches_json(const gml_samples *samples) {
+    cJSON *batches = cJSON_CreateArray();
+    for (size_t i = 0; i < samples->batch_count; i++) {
+        const gml_batch batch = samples->batches[i];
+        cJSON_AddItemToArray(batches, cJSON_CreateDoubleArray((double[]){batch.round, batch.count}, 2));
+    }
+    return batches;
+}
+
+static void add_times(cJSON *object, const gml_result *result) {
+    const gml_samples *samples = &result->samples;
+    cJSON_AddStringToObject(object, "timer", samples->host_timer ? "host" : "timestamp");
+    gml_json_add(object, "samples_ns",
+                 samples->count ? cJSON_CreateDoubleArray(samples->ns, (int)samples->count) : cJSON_CreateArray());
+    gml_json_add(object, "batches", batches_json(samples));
+    gml_json_add(object, "median_ns", gml_positive_or_null(result->time.median));
+    gml_json_add(object, "p95_ns", gml_positive_or_null(result->time.p95));
+    gml_json_add(object, "ci95_ns", gml_interval_json(result->time.ci95));
+    cJSON_AddBoolToObject(object, "depends_on_host", result->depends_on_host);
+    gml_json_add(object, "canary_ns", gml_positive_or_null(samples->clocks.canary_ns));
+    gml_json_add(object, "eviction_ns", gml_positive_or_null(samples->clocks.eviction_ns));
+    if (result->stages_ns.count)
+        gml_json_add(object, "stages_ns", params_json(result->stages_ns));
+    cJSON_AddNumberToObject(object, "elapsed_s", round(result->elapsed_ns / 1e3) / 1e6);
+}
+
+static void add_check(cJSON *object, const gml_result *result) {
+    cJSON_AddStringToObject(object, "check", gml_check_name(result->verdict.check));
+    if (result->status == GML_OK && result->verdict.check != GML_CHECK_NONE)
+        cJSON_AddNumberToObject(object, "largest_error", result->verdict.largest_error);
+    if (result->reference && !result->reference->of_old_version)
+        gml_json_add(object, "reference", gml_identity_json(result->reference, false));
+    if (result->problem)
+        gml_json_add_count(object, "problem", result->problem - 1);
+}
+
+static void add_work(cJSON *object, const gml_work_desc *work) {
+    static const char *const ceilings[] = {"copy", "read", "write", "fp32", NULL};
+    gml_json_add_count(object, "bytes", work->bytes);
+    gml_json_add_count(object, "flops", work->flops);
+    gml_json_add_count(object, "items", work->items);
+    gml_json_add_count(object, "working_set_bytes", work->working_set_bytes);
+    gml_json_add(object, "ceiling", gml_text_or_null(ceilings[work->ceiling]));
+}
+
+/* As text, since a double cannot hold 64 bits. */
+static cJSON *hash_json(uint64_t hash) {
+    return cJSON_CreateString(gml_label_format("%016llx", (unsigned long long)hash).text);
+}
+
+static void add_outputs(cJSON *object, const gml_result *result) {
+    cJSON *digests = cJSON_AddArrayToObject(object, "digests");
+    cJSON *outputs = cJSON_AddArrayToObject(object, "outputs");
+    for (size_t i = 0; i < result->verdict.digest_count; i++) {
+        cJSON *output = cJSON_CreateObject();
+        cJSON_AddStringToObject(output, "name", result->verdict.digests[i].name);
+        cJSON_AddBoolToObject(output, "ordered_integers", result->verdict.digests[i].ordered_integers);
+        cJSON_AddItemToArray(outputs, output);
+        cJSON_AddItemToArray(digests, hash_json(result->verdict.digests[i].digest));
+    }
+}
+
+static cJSON *dispatch_json(const gml_dispatch_record *dispatch) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "shader", dispatch->shader);
+    gml_json_add(object, "spirv_hash", hash_json(dispatch->spirv_hash));
+    gml_json_add(object, "workgroup", triple_json(dispatch->workgroup));
+    gml_json_add(object, "grid", dispatch->grid[1] ? triple_json(dispatch->grid) : cJSON_CreateNull());
+    gml_json_add_count(object, "count", dispatch->count);
+    gml_json_add_count(object, "shared_bytes", dispatch->shared_bytes);
+    if (dispatch->statistics.count)
+        gml_json_add(object, "statistics", params_json(dispatch->statistics));
+    return object;
+}
+
+cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experiment, const gml_ceilings *ceilings) {
+    static const char *const executors[] = {"shader", "transfer", "cpu"};
+    cJSON *object = gml_identity_json(result, true);
+    cJSON_AddStringToObject(object, "status", gml_status_name(result->status));
+    gml_json_add(object, "reason", gml_text_or_null(result->reason));
+    cJSON_AddStringToObject(object, "executor", executors[result->executor]);
+    add_check(object, result);
+    add_times(object, result);
+    add_speedups(object, result, experiment);
+    add_work(object, &result->work);
+    cJSON_AddStringToObject(object, "memory", result->memory);
+    cJSON *dispatches = cJSON_AddArrayToObject(object, "dispatches");
+    for (size_t i = 0; i < result->dispatch_count; i++)
+        cJSON_AddItemToArray(dispatches, dispatch_json(&result->dispatches[i]));
+    add_outputs(object, result);
+    gml_json_add(object, "repeatable",
+                 result->verdict.digest_count ? cJSON_CreateBool(result->verdict.repeatable) : cJSON_CreateNull());
+    cJSON *flags = cJSON_AddArrayToObject(object, "flags");
+    for (gml_flag flag = 0; flag < GML_FLAG_COUNT; flag++)
+        if (gml_result_has_flag(result, ceilings, flag))
+            cJSON_AddItemToArray(flags, cJSON_CreateString(gml_flag_name(flag)));
+    gml_json_add(object, "metrics", params_json(result->metrics));
+    return object;
+}

@@ -1,0 +1,80 @@
+/* One case of a run: what was planned, and what measuring it gave, as plain data. */
+#pragma once
+
+#include "manifest/plan.h"
+#include "timing/ceilings.h"
+
+typedef enum gml_status { GML_NOT_RUN, GML_OK, GML_SKIPPED, GML_FAILED } gml_status;
+
+/* Dispatches of one shader and one shape. */
+typedef struct gml_dispatch_record {
+    const char *shader;
+    uint32_t workgroup[3], grid[3]; /* the grid is 0 where the device decides it */
+    uint32_t count;
+    uint64_t spirv_hash;
+    uint64_t shared_bytes;
+    gml_params statistics;
+} gml_dispatch_record;
+
+typedef struct gml_result gml_result;
+
+typedef struct gml_comparison {
+    const gml_result *base; /* NULL if there is none; the case itself if it is a baseline */
+    gml_speedup speedup;
+} gml_comparison;
+
+#define GML_MAX_CPU_VARIANTS 4
+
+struct gml_result {
+    const gml_experiment *experiment;
+    gml_planned_case planned;
+    bool of_old_version;     /* in a comparison of two versions */
+    bool needs_closed_queue; /* see gml_runner_compile */
+
+    gml_arena arena; /* this and what follows is cleared when the case is measured anew */
+    gml_status status;
+    const char *reason;
+    gml_executor executor;
+    gml_verdict verdict;
+    gml_samples samples;
+    gml_summary time;
+    double least_half_width; /* of its interval, as a share: what its samples cannot show */
+    bool depends_on_host;
+    gml_work_desc work;
+    gml_params metrics, stages_ns;
+    const char *memory;
+    gml_dispatch_record *dispatches;
+    size_t dispatch_count;
+    uint64_t launch_key; /* equal for cases with the same code, data and launch */
+    double elapsed_ns;
+
+    gml_result *reference;       /* whose outputs it was compared with, or NULL */
+    const gml_result *answer_of; /* the first case with the same answer to the same inputs; NULL unless it has one */
+    size_t problem;              /* 1 + its place among its experiment's problems; 0 for none */
+    gml_comparison over_baseline, over_cpu[GML_MAX_CPU_VARIANTS];
+};
+
+/* Back to GML_NOT_RUN. */
+void gml_result_clear(gml_result *result);
+/* Leaves it skipped or failed, without times. */
+void gml_result_stop(gml_result *result, const gml_error *error);
+gml_timing gml_result_timing(const gml_result *result);
+/* Its variant and axes, after the experiment if asked. It lives in the arena. */
+char *gml_result_name(gml_arena *arena, const gml_result *result, bool with_experiment);
+
+typedef enum gml_flag {
+    GML_CLOCK_UNSTEADY,
+    GML_NOISY,
+    GML_NEAR_TIMER_RESOLUTION,
+    GML_FASTER_THAN_MEMORY,
+    GML_CACHE_ASSISTED,
+    GML_FLAG_COUNT
+} gml_flag;
+
+bool gml_result_has_flag(const gml_result *result, const gml_ceilings *ceilings, gml_flag flag);
+/* Of the ceiling that the case names; 0 if it names none. */
+double gml_result_ceiling_share(const gml_result *result, const gml_ceilings *ceilings);
+
+const char *gml_flag_name(gml_flag flag);
+const char *gml_status_name(gml_status status);
+const char *gml_check_name(gml_check check);

@@ -1,0 +1,96 @@
+/* Measures results on one device, and stays alive from run to run.
+
+   Admitting a case binds and verifies it, takes its first batch, and verifies that too. The runner then holds it.
+   gml_runner_finish samples all that it holds in rounds, and releases them. So cases that are admitted together are
+   compared within rounds, as far as the device's memory holds them together. */
+#pragma once
+
+#include "run/result.h"
+#include "timing/stopping.h"
+
+struct gml_run_experiment;
+
+/* Any of these may be NULL. */
+typedef struct gml_listener {
+    void (*case_begins)(void *context, const gml_result *result);
+    void (*output_is_read)(void *context, const gml_result *result, const gml_user_output *output,
+                           const gml_records *records);
+    void (*round_begins)(void *context, size_t number);
+    void (*case_ends)(void *context, const gml_result *result);
+    void (*experiment_is_concluded)(void *context, const struct gml_run_experiment *experiment);
+    void *context;
+} gml_listener;
+
+typedef struct gml_runner_desc {
+    gml_vulkan *vulkan;
+    size_t device_index;
+    gml_queue queue;
+    const char *builtin_shader_dir;
+    double submission_limit_ns;  /* a case that needs a longer submission is skipped; 0 for no limit */
+    uint32_t iterations, warmup; /* 0 iterations: as many as the interval needs */
+    bool guard_clock, verbose;
+    bool profile; /* each case runs once, under its name as a label, and has no time */
+    gml_listener listener;
+    gml_faults faults; /* for tests, as is the next */
+    double (*replace_time)(gml_timed what, const gml_case *c, double ns);
+} gml_runner_desc;
+
+/* What holds for all the cases that a runner has measured. */
+typedef struct gml_conditions {
+    const gml_device *device;
+    gml_queue queue;
+    gml_ceilings ceilings;
+    double clock_drop;  /* the share by which the clock has settled below its best */
+    bool shared_device; /* with another run of this program, at some time */
+} gml_conditions;
+
+typedef struct gml_held_case {
+    gml_result *result;
+    gml_bound *bound;
+} gml_held_case;
+
+typedef struct gml_runner {
+    gml_runner_desc desc;
+    gml_stopping_rule stopping; /* a policy may change it between groups of cases */
+    gml_conditions conditions;
+    gml_error failure; /* empty, or why nothing more can be measured */
+
+    gml_gpu *gpu;
+    gml_context *context;
+    gml_verifier verifier;
+    gml_timer timer;
+    struct gml_os_presence *presence;
+    bool is_calibrated;
+    gml_held_case *held;
+    size_t held_count;
+    uint32_t round;
+} gml_runner;
+
+/* Starts the load that raises the clock. */
+gml_runner *gml_runner_create(const gml_runner_desc *desc, gml_error *error);
+/* Never after gml_runner_is_hung, since it would not return. */
+void gml_runner_destroy(gml_runner *runner);
+/* Opens the device anew, as after its loss. The runner must hold no case. False sets its `failure`. */
+bool gml_runner_reopen(gml_runner *runner, bool with_every_queue);
+
+/* False after an interrupt, a lost device or a `failure`. */
+bool gml_runner_can_go_on(const gml_runner *runner);
+bool gml_runner_is_hung(const gml_runner *runner);
+
+/* Optional: compiles the cases' shaders together, in parallel, and sets their `needs_closed_queue`. */
+void gml_runner_compile(gml_runner *runner, gml_result *const *results, size_t count);
+/* Measures the ceilings, which admitting does once by itself. False sets the runner's `failure`. */
+bool gml_runner_calibrate(gml_runner *runner);
+/* Whether the clock was still climbing when it was measured. */
+bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then);
+
+gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result);
+/* Takes over the case, and checks it against `result->reference` if that is set. */
+void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c);
+/* Ends a case that will not be admitted, and takes it over. */
+void gml_runner_refuse(gml_runner *runner, gml_result *result, gml_case *c, const gml_error *why);
+/* One more batch of each held case that its stopping rule wants one of. False if there was none. */
+bool gml_runner_take_round(gml_runner *runner);
+/* Releases one held case early, with the samples that it has. */
+void gml_runner_release(gml_runner *runner, const gml_result *result);
+void gml_runner_finish(gml_runner *runner);

@@ -1,0 +1,32 @@
+#include "timing/stopping.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define LARGEST_BATCH 16
+
+gml_stopping_rule gml_usual_stopping(uint32_t iterations) {
+    /* From nine batches on, the interval leaves out the fastest and the slowest. */
+    return (gml_stopping_rule){iterations,         GML_FEWEST_FOR_INTERVAL,    .most_rounds = 12,
+                               .batch_ns = GML_MS, .wanted_half_width = 0.006, .budget_ns = 30 * GML_MS};
+}
+
+gml_stopping_rule gml_thorough_stopping(uint32_t iterations, double budget_ns) {
+    return (gml_stopping_rule){iterations, .least_rounds = 12, .most_rounds = 60, .batch_ns = GML_MS,
+                               .budget_ns = budget_ns};
+}
+
+size_t gml_next_batch_size(gml_stopping_rule rule, const gml_samples *samples, double first_run_ns) {
+    size_t rounds = samples->batch_count;
+    if (rule.iterations)
+        return gml_ceil_div(rule.iterations - samples->count,
+                            rounds < rule.least_rounds ? rule.least_rounds - rounds : 1);
+    double run_ns = samples->count ? samples->run_ns : first_run_ns;
+    size_t size = (size_t)fmin(ceil(rule.batch_ns / run_ns), LARGEST_BATCH);
+    if (rounds < rule.least_rounds)
+        return size;
+    bool is_precise = gml_relative_half_width(gml_typical_time(samples, 0)) < rule.wanted_half_width;
+    bool is_spent = rounds >= rule.most_rounds || run_ns * (double)(samples->count + size) > rule.budget_ns;
+    return is_precise || is_spent ? 0 : size;
+}
