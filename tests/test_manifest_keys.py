@@ -47,6 +47,8 @@ def test_a_macro_that_would_spill_over_its_line_is_refused(bench, defines, messa
 def test_a_preamble_sees_the_macros(bench):
     files = {"a.comp": shader("z[0] = scaled(3);"), "before.glsl": "#define scaled(x) \\\n (SCALE * (x))\n"}
     assert bench.values(files, preamble="before.glsl", axes={"SCALE": [5]}) == [15]
+    run = bench.run(files, preamble=str(bench.folder / "before.glsl"), axes={"SCALE": [5]})
+    assert str(bench.folder) not in str(run)
     assert "cannot read the preamble none.glsl" in bench.reason(files, preamble="none.glsl")
 
 

@@ -123,14 +123,14 @@ static void start_usage(survey *job, const gml_planned_case *cases, size_t count
         gml_usage_note_expression(&job->usage, experiment->expressions[i]);
 }
 
-static const char *warning(gml_arena *arena, const gml_given_name *given) {
+static const char *warning(gml_arena *arena, const char *id, const gml_given_name *given) {
     static const char *const words[][2] = {[GML_NAME_AXIS] = {"the axis", "no shader and no expression uses it"},
                                            [GML_NAME_MACRO] = {"the macro", "no shader and no expression uses it"},
                                            [GML_NAME_CONSTANT] = {"the constant", "no shader declares it"},
                                            [GML_NAME_PUSH] = {"the push value", "no shader uses it"},
                                            [GML_NAME_UNIFORM] = {"the uniform value", "no shader uses it"}};
     bool is_lower_case_axis = given->kind == GML_NAME_AXIS && !gml_is_macro_name(given->name);
-    return gml_arena_format(arena, "%s '%s' has no effect: %s%s%s", words[given->kind][0], given->name,
+    return gml_arena_format(arena, "%s: %s '%s' has no effect: %s%s%s", id, words[given->kind][0], given->name,
                             words[given->kind][1], is_lower_case_axis ? " (only an UPPER_CASE axis is a macro)" : "",
                             gml_nearest_hint(&given->nearest).text);
 }
@@ -143,9 +143,9 @@ static void warn_of_hidden_macros(gml_arena *arena, const gml_experiment *experi
             if (gml_json(gml_json(experiment->entry, "axes"), define->string))
                 *GML_APPEND(arena, warnings->items, warnings->count) = gml_arena_format(
                     arena,
-                    "the macro '%s' of the variant '%s' has no effect: the axis of that name replaces it; "
+                    "%s: the macro '%s' of the variant '%s' has no effect: the axis of that name replaces it; "
                     "give it under the variant's 'axes'",
-                    define->string, variant->name);
+                    experiment->id, define->string, variant->name);
     }
 }
 
@@ -163,7 +163,8 @@ gml_texts gml_unused_names(gml_arena *arena, const gml_unused_names_desc *desc) 
         survey_whole_experiment(&job);
     for (size_t i = 0; i < job.usage.count && job.saw_all_shaders; i++)
         if (!job.usage.names[i].used && (job.saw_all_cases || !is_id(&job.usage.names[i])))
-            *GML_APPEND(arena, warnings.items, warnings.count) = warning(arena, &job.usage.names[i]);
+            *GML_APPEND(arena, warnings.items, warnings.count) =
+                warning(arena, planned->experiment->id, &job.usage.names[i]);
     gml_arena_free(&job.arena);
     return warnings;
 }

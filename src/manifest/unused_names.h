@@ -12,6 +12,6 @@ typedef struct gml_unused_names_desc {
     gml_compiler compiler;
 } gml_unused_names_desc;
 
-/* A sentence for each, in the arena. It describes a few cases, of the variants that the plan leaves out too. Where it
-   cannot see every shader, as when one does not compile, it gives none. */
+/* A sentence for each, in the arena, which starts with the experiment's id. It describes a few cases, of the variants
+   that the plan leaves out too. Where it cannot see every shader, as when one does not compile, it gives none. */
 gml_texts gml_unused_names(gml_arena *arena, const gml_unused_names_desc *desc);

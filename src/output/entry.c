@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void shorten_paths(cJSON *node, bool holds_paths) {
-    static const char *const keys[] = {"shader", "file", "include_dirs"};
+    static const char *const keys[] = {"shader", "file", "preamble", "include_dirs"};
     for (size_t i = 0; node->string && i < GML_COUNT(keys); i++)
         holds_paths |= strcmp(node->string, keys[i]) == 0;
     if (holds_paths && cJSON_IsString(node)) {

@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "manifest/custom/custom.h"
 #include "manifest/expression.h"
+#include "manifest/unused_names.h"
 #include "shader/sources.h"
 
 #include <math.h>
@@ -76,6 +77,11 @@ static bool plan_and_describe(input *in, const char *path, const gml_request *re
         require(gml_os_is_utf8(c->problem.text));
         gml_case_destroy(c);
     }
+    if (ok && plan.experiment_count && plan.case_count < 20)
+        gml_unused_names(&in->arena,
+                         &(gml_unused_names_desc){&manifest, &plan, plan.experiments, &device, {any_shader}});
+    if (ok)
+        require(gml_plan_input_files(&in->arena, &plan, &manifest, &device).count >= 1);
     gml_arena_free(&plan.arena);
     gml_manifest_free(&manifest);
     return ok;

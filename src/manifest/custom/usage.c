@@ -131,9 +131,10 @@ static bool text_mentions(const char *text, const char *name) {
     return false;
 }
 
+/* A macro's own name and parameters do not count. */
 static bool macros_mention(const source *from, const char *name) {
     for (size_t i = 0; i < from->macros.count; i++)
-        if (strcmp(from->macros.items[i].name, name) != 0 && text_mentions(from->macros.items[i].value.text, name))
+        if (!text_mentions(from->macros.items[i].name, name) && text_mentions(from->macros.items[i].value.text, name))
             return true;
     return false;
 }
