@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 toolchain=$PWD/cmake/mingw.cmake
 prefix=$PWD/build/mingw-libraries
-[[ ! -e $prefix/complete ]] || exit 0
+[[ ! -e $prefix/lib/libSPIRV-Tools-opt.a ]] || exit 0
 mkdir -p "$prefix"/{include,lib,work/lists/partial}
 cd "$prefix/work"
 
@@ -30,6 +30,10 @@ build() {
 build cjson install -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF
 build glslang install -DENABLE_OPT=OFF -DENABLE_HLSL=OFF -DENABLE_GLSLANG_BINARIES=ON -DENABLE_SPVREMAPPER=OFF \
     -DENABLE_CTEST=OFF
-build spirv-tools SPIRV-Tools-static -DSPIRV-Headers_SOURCE_DIR="$prefix" -DSPIRV_SKIP_TESTS=ON -DSPIRV_WERROR=OFF
-cp built/spirv-tools/source/libSPIRV-Tools.a "$prefix/lib"
-touch "$prefix/complete"
+# The optimiser's files all open with the same heavy headers.
+cat >precompile.cmake <<'END'
+cmake_language(DEFER CALL target_precompile_headers SPIRV-Tools-opt PRIVATE ${PROJECT_SOURCE_DIR}/source/opt/pass.h)
+END
+build spirv-tools SPIRV-Tools-opt -DSPIRV-Headers_SOURCE_DIR="$prefix" -DSPIRV_SKIP_TESTS=ON -DSPIRV_WERROR=OFF \
+    -DCMAKE_PROJECT_INCLUDE="$PWD/precompile.cmake"
+cp built/spirv-tools/source/{libSPIRV-Tools.a,opt/libSPIRV-Tools-opt.a} "$prefix/lib"

@@ -66,7 +66,7 @@ def main(folder: Path) -> None:
         print(
             f"warning: that failed ({cause}), so the build uses the glslang and SPIRV-Tools that are here.\n"
             "Old ones lack newer GLSL extensions, such as KHR cooperative matrices and bfloat16, and cannot read "
-            "Slang's modules.\nTo try again, run scripts/setup.sh and build.",
+            "modules that use them.\nTo try again, run scripts/setup.sh and build.",
             file=sys.stderr,
         )
 

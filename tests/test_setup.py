@@ -1,7 +1,8 @@
-"""The macOS branch of setup.sh, against stand-ins for uname, Homebrew and its Python."""
+"""The macOS branch of setup.sh and a failed download, against stand-ins for uname, Homebrew, Python and rattler."""
 
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -46,3 +47,15 @@ def test_a_mac_without_homebrew_is_told_so(mac):
     done = set_up(mac)
     assert done.returncode == 1
     assert "needs Homebrew" in done.stderr
+
+
+def test_a_failed_download_of_the_compilers_says_what_will_be_missing_and_keeps_the_old(tmp_path):
+    (tmp_path / "rattler.py").write_text("raise OSError('no route\\nand more')")
+    (tmp_path / "compilers").mkdir()
+    (tmp_path / "compilers" / "versions.txt").write_text("glslang 1")
+    command = [sys.executable, CHECKOUT / "scripts" / "fetch_compilers.py", tmp_path / "compilers"]
+    done = subprocess.run(command, env={"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True, check=True)
+    assert "from conda-forge: glslang" in done.stdout
+    assert "that failed (no route)" in done.stderr
+    assert "cooperative matrices" in done.stderr
+    assert (tmp_path / "compilers" / "versions.txt").read_text() == "glslang 1"

@@ -16,8 +16,12 @@ bool gml_process_run(const char *const *arguments, const char *log, int *status,
     posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawnattr_t apart; /* in a group of its own, so that Ctrl-C does not look like its failure */
+    posix_spawnattr_init(&apart);
+    posix_spawnattr_setflags(&apart, POSIX_SPAWN_SETPGROUP);
     pid_t child = 0;
-    int failure = posix_spawn(&child, arguments[0], &streams, NULL, (char *const *)arguments, environ);
+    int failure = posix_spawn(&child, arguments[0], &streams, &apart, (char *const *)arguments, environ);
+    posix_spawnattr_destroy(&apart);
     posix_spawn_file_actions_destroy(&streams);
     int ending = 0;
     while (!failure && waitpid(child, &ending, 0) < 0)

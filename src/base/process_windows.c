@@ -27,9 +27,10 @@ bool gml_process_run(const char *const *arguments, const char *log, int *status,
                                 CREATE_ALWAYS, 0, NULL);
     STARTUPINFOA start = {sizeof start, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = output, .hStdError = output};
     PROCESS_INFORMATION child;
-    bool ok = (output != INVALID_HANDLE_VALUE &&
-               CreateProcessA(arguments[0], line.data, NULL, NULL, TRUE, 0, NULL, NULL, &start, &child)) ||
-              GML_FAIL(error, "Windows error %lu", GetLastError());
+    bool ok =
+        (output != INVALID_HANDLE_VALUE && CreateProcessA(arguments[0], line.data, NULL, NULL, TRUE,
+                                                          CREATE_NEW_PROCESS_GROUP, NULL, NULL, &start, &child)) ||
+        GML_FAIL(error, "Windows error %lu", GetLastError());
     if (ok) {
         DWORD code = 1;
         WaitForSingleObject(child.hProcess, INFINITE);

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from product import CHECKOUT, ENTRIES, LAVAPIPE, environment, schema
+from product import CHECKOUT, ENTRIES, LAVAPIPE, environment, schema, write_manifest
 
 BUILD = CHECKOUT / "build" / "mingw"
 EXECUTABLE = "gpu_memory_layout_experiments.exe"
@@ -31,10 +31,10 @@ def wine(display, tmp_path_factory):
     )
     subprocess.run(["wine", "wineboot", "--init"], env=env, check=True, timeout=600)
 
-    def start(*arguments, program=None):
+    def start(*arguments, program=None, **variables):
         command = [program, *arguments] if program else [prefix / "bin" / EXECUTABLE, *LAVAPIPE, *arguments]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen(["wine", *command], env=env, encoding="utf-8", **pipes)
+        return subprocess.Popen(["wine", *command], env=env | variables, encoding="utf-8", **pipes)
 
     yield start
     subprocess.run(["wineserver", "--kill"], env=env, check=False)
@@ -85,3 +85,22 @@ def test_ctrl_c_keeps_the_finished_cases(wine, tmp_path):
     run = json.loads(output.read_bytes())
     assert not run["complete"]
     assert len(run["cases"]) >= 2
+
+
+def test_a_compiler_gets_its_arguments_as_they_are(wine, tmp_path):
+    compiler = tmp_path / "my tools" / "slangc.exe"
+    compiler.parent.mkdir()
+    source = CHECKOUT / "tests" / "platforms" / "slangc_windows.c"
+    subprocess.run(["x86_64-w64-mingw32-gcc-posix", source, "-o", compiler], check=True)
+    (tmp_path / "a.slang").touch()
+    text = r'a "b\" \\c & %PATH% '
+    variant = {"name": "a", "shader": "a.slang", "threads": 1, "defines": {"TEXT": f"{text}."}}
+    buffers = [{"name": "z", "type": "u32", "count": 1, "output": True}]
+    manifest = write_manifest(
+        tmp_path, {"id": "a", "workload": "custom", "buffers": buffers, "variants": [variant]}, shader_dir="."
+    )
+    process = wine(
+        "--manifest", windows_path(manifest), "--quick", "--output", "-", WINEPATH=windows_path(compiler.parent)
+    )
+    (case,) = json.loads(finish(process, status=1)[0])["cases"]
+    assert case["reason"] == f"a.slang does not compile: error: -DTEXT={text}."
