@@ -19,6 +19,7 @@ typedef struct program {
     gml_options options;
     const char *data_dir;
     gml_selection selection, old;
+    gml_thread *compiler_setup;
     gml_vulkan *vulkan;
     gml_error error;
 } program;
@@ -148,6 +149,7 @@ static gml_exit run_experiments(program *p) {
         return fail(p, GML_EXIT_FAILED);
     const volatile sig_atomic_t *interrupted = gml_catch_interrupts();
     size_t index = 0;
+    p->compiler_setup = gml_shader_compiler_start_early();
     p->vulkan = gml_vulkan_create(
         &(gml_vulkan_desc){options->validation, options->profile, interrupted, p->seams.disguise_driver}, &p->error);
     if (!p->vulkan || !find_device(p, &index))
@@ -212,6 +214,7 @@ gml_exit gml_main(int argc, char **argv, gml_seams seams) {
     if (p.vulkan && gml_vulkan_take_validation_error(p.vulkan, &p.error) && status == GML_EXIT_DONE)
         status = fail(&p, GML_EXIT_FAILED);
     gml_vulkan_destroy(p.vulkan);
+    gml_shader_compiler_stop_early(p.compiler_setup);
     gml_arena_free(&p.selection.plan.arena);
     gml_arena_free(&p.old.plan.arena);
     gml_manifest_free(&p.selection.manifest);

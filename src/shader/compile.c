@@ -1,5 +1,6 @@
 /* From a file to a reflected shader, by the compiler that the file's name calls for. */
 #include "base/file.h"
+#include "base/os.h"
 #include "shader/libraries.h"
 #include "shader/module.h"
 #include "shader/sources.h"
@@ -7,6 +8,31 @@
 void gml_shader_compiler_start(void) { gml_glslang_start(); }
 
 void gml_shader_compiler_stop(void) { gml_glslang_stop(); }
+
+static void discard(void *context, const void *data, size_t bytes) { (void)context, (void)data, (void)bytes; }
+
+static void compile_nothing(void *context) {
+    (void)context;
+    gml_glslang_run(&(gml_glslang_job){{{"", "#version 450\n"}, {"", "\n"}, {"", "\n"}},
+                                       .vulkan_minor = 1,
+                                       .preprocess_only = true,
+                                       .receive = discard});
+}
+
+gml_thread *gml_shader_compiler_start_early(void) {
+    gml_glslang_start();
+    gml_thread *thread = gml_thread_start(compile_nothing, NULL);
+    if (!thread)
+        gml_glslang_stop();
+    return thread;
+}
+
+void gml_shader_compiler_stop_early(gml_thread *thread) {
+    if (!thread)
+        return;
+    gml_thread_join(thread);
+    gml_glslang_stop();
+}
 
 gml_label gml_shader_compiler_version(void) {
     return gml_label_format("%d.%d.%d", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);

@@ -114,6 +114,10 @@ gml_foreign_shader *gml_foreign_copy(gml_arena *arena, const gml_foreign_shader 
 /* Brackets all compiling, which may then happen on several threads. */
 void gml_shader_compiler_start(void);
 void gml_shader_compiler_stop(void);
+/* The first compile of a process takes 0.1 s to set up GLSL's built-ins. Between these two calls, a thread does that
+   while the caller opens the device. NULL may be given to the second. */
+struct gml_thread *gml_shader_compiler_start_early(void);
+void gml_shader_compiler_stop_early(struct gml_thread *thread);
 gml_label gml_shader_compiler_version(void);
 
 /* The shader lives in the arena. Errors name files as the user wrote them, never by an absolute path. */
