@@ -136,10 +136,11 @@ def opened(done):
     return re.findall(r"opened: robust (\d), families (\d)", done.stderr)
 
 
-def test_only_the_bounds_check_has_robust_buffer_access():
+def test_robust_buffer_access_is_off_unless_stray_reads_are_allowed():
     assert opened(execute(*WORDS, "--quick", sabotage="log_devices")) == [("0", "1")]
-    done = execute("--manifest", CHECKOUT / "examples" / "saxpy" / "manifest.json", "--quick", sabotage="log_devices")
-    assert opened(done) == [("0", "1"), ("1", "1")]
+    saxpy = ("--manifest", CHECKOUT / "examples" / "saxpy" / "manifest.json", "--quick")
+    assert opened(execute(*saxpy, sabotage="log_devices")) == [("0", "1")]
+    assert opened(execute(*saxpy, "--allow-stray-reads", sabotage="log_devices")) == [("0", "1"), ("1", "1")]
 
 
 def test_the_graphics_queue_is_opened_last_and_only_when_needed():

@@ -136,6 +136,10 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .guard_clock = guards_clock && !options->profile,
                              .verbose = options->verbose,
                              .profile = options->profile,
+                             .allow_stray_reads = options->allow_stray_reads,
+                             .stray_reads_setting = "--allow-stray-reads",
+                             .explain = options->explain,
+                             .explain_for = options->target,
                              .faults = p->seams.faults,
                              .replace_time = p->seams.replace_time};
 }

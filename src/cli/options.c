@@ -50,6 +50,11 @@ static const option known[] = {
      .help = "with --against: pass though old cases are gone"},
     {"--accept-changed-outputs", "", SWITCH, AT(gate.accept_changed_outputs),
      .help = "with --against: pass though the old outputs cannot check the new"},
+    {"--explain", "", SWITCH, AT(explain), .help = "say which lines waste memory traffic, and what limits each case"},
+    {"--explain-for", "GPU", TEXT, AT(explain_for),
+     .help = "explain for nvidia, amd, amd32 or intel (default: this GPU, else nvidia)"},
+    {"--allow-stray-reads", "", SWITCH, AT(allow_stray_reads),
+     .help = "pass reads out of bounds, and time with robust buffer access"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
     {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
@@ -162,6 +167,12 @@ bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *e
     }
     if (options->profile && options->output)
         return GML_FAIL(error, "--profile measures nothing, so there is no run for --output");
+    options->target = options->explain_for ? gml_target_named(options->explain_for, error) : NULL;
+    if (options->explain_for && !options->target)
+        return GML_FAIL(error, "--explain-for: %s", error->text);
+    options->explain |= options->target != NULL;
+    if (options->profile && options->explain)
+        return GML_FAIL(error, "--profile and --explain exclude each other");
     const gml_against_desc *gate = &options->gate;
     if (!options->against &&
         (gate->threshold > 0 || gate->accept_vanished || gate->accept_changed_outputs || options->format))

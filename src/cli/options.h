@@ -11,6 +11,9 @@ typedef struct gml_options {
     uint32_t submission_limit_ms;                                 /* GML_DEVICE_DEFAULT unless given */
     const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */
     const char *save_dir, *against, *format;
+    const char *explain_for;
+    const gml_target *target; /* that it names */
+    bool explain, allow_stray_reads;
     gml_against_desc gate;
     bool validation, profile, verbose, list, device_info, version, help;
 } gml_options;

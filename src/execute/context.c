@@ -23,6 +23,8 @@ void gml_context_destroy(gml_context *context) {
         for (size_t i = 0; i < context->spare_commands[queue].count; i++)
             gml_commands_destroy(context->spare_commands[queue].items[i]);
     gml_commands_destroy(context->commands);
+    gml_buffer_destroy(context->log.buffer);
+    gml_buffer_destroy(context->log_heads.buffer);
     gml_staging_destroy(&context->staging);
     gml_memory_destroy(&context->memory);
     gml_utilities_destroy(&context->utilities);

@@ -37,6 +37,7 @@ typedef struct gml_context {
     gml_staging staging;
     gml_commands *commands;     /* on the main queue, for work that is waited for at once */
     gml_keep_alive *keep_alive; /* NULL unless the clock is guarded */
+    gml_view log, log_heads;    /* see logged.h; the second is the host's */
     bool trusts_stamps;
     struct {
         gml_commands **items;
@@ -79,8 +80,9 @@ typedef struct gml_bound {
     bool *starts_submission; /* by step: where the first run found that a long case must be cut */
     unsigned scope;          /* of the barriers between its steps */
     bool in_first_run;
-    double first_run_ns; /* an estimate on the long side */
-    const char *label;   /* optional: around the steps, for a profiler */
+    bool is_instrumented; /* so it is slow, and only ever runs in slices */
+    double first_run_ns;  /* an estimate on the long side */
+    const char *label;    /* optional: around the steps, for a profiler */
     gml_faults faults;
 } gml_bound;
 

@@ -11,10 +11,11 @@
 /* Few workgroups leave the device mostly idle, so only a growing slice shows its real speed. */
 #define LEAST_GROWTH 2
 #define MOST_GROWTH 64
+#define MOST_SLOWDOWN 30 /* of an instrumented shader */
 
 static bool fits_the_limit(const gml_bound *bound, double ns, gml_error *error) {
     double limit = bound->context->desc.submission_limit_ns;
-    return !(limit > 0) || ns <= limit ||
+    return !(limit > 0) || ns <= limit * (bound->is_instrumented ? MOST_SLOWDOWN : 1) ||
            GML_UNSUPPORTED(error,
                            "one submission would take about %s, which is past the limit of %s that keeps a watchdog "
                            "from resetting the GPU; use a smaller size, or raise the submission limit",
@@ -59,8 +60,9 @@ static bool run_in_slices(gml_bound *bound, size_t index, const uint32_t grid[3]
     for (uint64_t done = 0; done < groups;) {
         uint64_t count = select_slice(launch, grid, done, wanted);
         double slice_ns = 0;
-        if (ns_a_group * (double)count > bound->context->desc.submission_limit_ns)
-            return fits_the_limit(bound, ns_a_group * (double)groups, error);
+        if (ns_a_group * (double)count > bound->context->desc.submission_limit_ns &&
+            !fits_the_limit(bound, ns_a_group * (double)groups, error))
+            return false;
         if (!run_steps(bound, (gml_step_range){index, index + 1}, &slice_ns, error))
             return false;
         done += count;
@@ -69,6 +71,12 @@ static bool run_in_slices(gml_bound *bound, size_t index, const uint32_t grid[3]
             largest = count;
             ns_a_group = slice_ns / (double)count;
             wanted = (uint64_t)((double)count * fmin(fmax(GML_SUBMISSION_NS / slice_ns, LEAST_GROWTH), MOST_GROWTH));
+        }
+        /* A copy may take longer than the limit, so its slices must stop growing. */
+        if (bound->is_instrumented && 2 * slice_ns > bound->context->desc.submission_limit_ns) {
+            if (!fits_the_limit(bound, ns_a_group * (double)groups, error))
+                return false;
+            wanted = count;
         }
     }
     *ns = fmin(spent_ns, ns_a_group * (double)groups);

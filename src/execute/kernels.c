@@ -8,6 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of a checking or a tracing copy, or of the functions that such copies call. */
+typedef struct instrumented {
+    gml_instrumented copy;
+    gml_kernel *kernel;
+    gml_error error;
+} instrumented;
+
 typedef struct entry {
     uint64_t key;
     gml_arena arena;
@@ -17,12 +24,14 @@ typedef struct entry {
     bool has_shader;
     gml_kernel *kernel;
     gml_error error;
+    instrumented *copies[2]; /* by whether it traces */
 } entry;
 
 struct gml_kernels {
     gml_gpu *gpu;
     gml_arena arena;
-    const char *builtin_includes;
+    const char *builtin_dir, *builtin_includes;
+    instrumented *libraries[2];
     gml_text device_macros;
     entry **entries;
     size_t count, compiled;
@@ -32,6 +41,7 @@ gml_kernels *gml_kernels_create(gml_gpu *gpu, const char *builtin_shader_dir) {
     gml_shader_compiler_start();
     gml_kernels *kernels = gml_allocate(1, sizeof *kernels);
     kernels->gpu = gpu;
+    kernels->builtin_dir = gml_arena_format(&kernels->arena, "%s", builtin_shader_dir);
     kernels->builtin_includes = gml_path_join(&kernels->arena, builtin_shader_dir, "include");
     const gml_device *device = gml_gpu_device(gpu);
     gml_text_append(&kernels->device_macros,
@@ -48,6 +58,8 @@ void gml_kernels_destroy(gml_kernels *kernels) {
         return;
     for (size_t i = 0; i < kernels->count; i++) {
         gml_kernel_destroy(kernels->entries[i]->kernel);
+        for (size_t trace = 0; trace < 2; trace++)
+            gml_kernel_destroy(kernels->entries[i]->copies[trace] ? kernels->entries[i]->copies[trace]->kernel : NULL);
         gml_arena_free(&kernels->entries[i]->arena);
     }
     free(kernels->device_macros.data);
@@ -124,16 +136,53 @@ void gml_kernels_request(gml_kernels *kernels, const gml_point *point, const gml
     find_or_add(kernels, point, dispatch);
 }
 
+static void compile_library(gml_kernels *kernels, bool trace) {
+    if (kernels->libraries[trace])
+        return;
+    instrumented *library = kernels->libraries[trace] = gml_arena_allocate(&kernels->arena, 1, sizeof *library);
+    const gml_shader_desc source = {kernels->builtin_dir,
+                                    "engine/instrument.comp",
+                                    {kernels->builtin_includes},
+                                    trace ? "#define TRACE 1\n" : "#define TRACE 0\n",
+                                    ""};
+    gml_shader_compile(&kernels->arena, &source, &library->copy.shader, &library->error);
+}
+
+static void compile_copy(const gml_kernels *kernels, entry *job, bool trace) {
+    if (job->copies[trace])
+        return;
+    const instrumented *library = kernels->libraries[trace];
+    instrumented *made = job->copies[trace] = gml_arena_allocate(&job->arena, 1, sizeof *made);
+    gml_shader_desc source = job->source;
+    gml_shader with_lines;
+    source.line_info = true;
+    made->error = library->error;
+    if (made->error.text[0] || !gml_shader_compile(&job->arena, &source, &with_lines, &made->error))
+        return;
+    if (gml_shader_instrument(&job->arena,
+                              &(gml_instrument_desc){source.name, &with_lines, &library->copy.shader, trace},
+                              &made->copy, &made->error))
+        made->kernel = gml_kernel_create(kernels->gpu, &made->copy.shader, job->subgroup_size, &made->error);
+    if (!made->kernel)
+        gml_error_set(&made->error, true, "%s cannot be instrumented: %s", gml_path_shown(source.name),
+                      made->error.text);
+}
+
 static void compile_entries(void *context, size_t first, size_t count) {
     const gml_kernels *kernels = context;
     for (size_t i = first; i < first + count; i++) {
         entry *job = kernels->entries[kernels->compiled + i];
         if (compile_shader(job))
             job->kernel = gml_kernel_create(kernels->gpu, &job->shader, job->subgroup_size, &job->error);
+        if (job->kernel && job->source.foreign)
+            compile_copy(kernels, job, false);
     }
 }
 
 void gml_kernels_compile(gml_kernels *kernels) {
+    for (size_t i = kernels->compiled; i < kernels->count; i++)
+        if (kernels->entries[i]->source.foreign)
+            compile_library(kernels, false);
     gml_parallel_for(kernels->count - kernels->compiled, 1, compile_entries, kernels);
     kernels->compiled = kernels->count;
 }
@@ -145,6 +194,17 @@ const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, 
     if (!found->kernel)
         *error = found->error;
     return found->kernel;
+}
+
+const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                       bool trace, const gml_instrumented **copy, gml_error *error) {
+    entry *found = find_or_add(kernels, point, dispatch);
+    compile_library(kernels, trace);
+    compile_copy(kernels, found, trace);
+    *copy = &found->copies[trace]->copy;
+    if (!found->copies[trace]->kernel)
+        *error = found->copies[trace]->error;
+    return found->copies[trace]->kernel;
 }
 
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path) {

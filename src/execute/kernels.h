@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "shader/instrument.h"
 
 typedef struct gml_kernels gml_kernels;
 
@@ -18,6 +19,10 @@ const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, 
                                   gml_error *error);
 /* Whether the file is one of the shaders so far, or one that they include. */
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path);
+
+/* The kernel of a checking or a tracing copy of the same shader, and that copy. */
+const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                       bool trace, const gml_instrumented **copy, gml_error *error);
 
 /* Sets a launch's grid from the dispatch's threads or groups, folding one that is 1D and too wide. */
 bool gml_launch_set_grid(gml_launch *launch, const gml_device *device, const gml_dispatch_desc *dispatch,

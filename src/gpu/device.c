@@ -66,16 +66,17 @@ bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue) {
     return gpu->adapter->facts.has_queue[queue] && !gpu->queues[queue];
 }
 
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue,
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue, bool robust,
                         gml_error *error) {
     gml_gpu_state *state = gml_allocate(1, sizeof *state);
     *state = (gml_gpu_state){gml_monitor_create(), .interrupted = vulkan->interrupted};
-    return create((gml_gpu){&vulkan->adapters[index], .main_queue = main_queue, .state = state}, with_every_queue,
+    return create((gml_gpu){&vulkan->adapters[index], .robust = robust, main_queue, .state = state}, with_every_queue,
                   error);
 }
 
 gml_gpu *gml_gpu_create_robust(gml_gpu *gpu, gml_error *error) {
-    return create((gml_gpu){gpu->adapter, .robust = true, gpu->main_queue, .state = gpu->state}, false, error);
+    return create((gml_gpu){gpu->adapter, .robust = true, gpu->main_queue, .state = gpu->state, .shares_state = true},
+                  false, error);
 }
 
 void gml_gpu_destroy(gml_gpu *gpu) {
@@ -83,7 +84,7 @@ void gml_gpu_destroy(gml_gpu *gpu) {
         return;
     if (gpu->device)
         vkDestroyDevice(gpu->device, NULL);
-    if (!gpu->robust) {
+    if (!gpu->shares_state) {
         gml_monitor_destroy(gpu->state->lock);
         free(gpu->state);
     }

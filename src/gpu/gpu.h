@@ -29,7 +29,7 @@ bool gml_vulkan_take_validation_error(gml_vulkan *vulkan, gml_error *error);
 /* `main_queue` is GML_QUEUE_COMPUTE or GML_QUEUE_GRAPHICS; a device that lacks it uses the other. A graphics
    queue stays closed unless it is asked for, or is the main or the second one: merely opening it halves the shared
    memory that NVIDIA's driver gives a compute unit, on every queue. */
-gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue,
+gml_gpu *gml_gpu_create(gml_vulkan *vulkan, size_t index, gml_queue main_queue, bool with_every_queue, bool robust,
                         gml_error *error);
 bool gml_gpu_left_queue_closed(const gml_gpu *gpu, gml_queue queue);
 /* Another device object on the same hardware, with robust buffer access. If either is lost or hangs, both do. */

@@ -124,7 +124,8 @@ struct gml_gpu {
     VkQueue queues[GML_QUEUE_COUNT];
     gml_queue_family families[GML_QUEUE_COUNT];
     uint32_t used_families[GML_QUEUE_COUNT], used_family_count;
-    gml_gpu_state *state; /* a robust one shares the other's */
+    gml_gpu_state *state;
+    bool shares_state; /* with the one that it was made from */
 };
 
 struct gml_buffer {

@@ -166,6 +166,7 @@ static bool read_experiments(gml_manifest *manifest, gml_error *error) {
             !read_variants(&manifest->arena, &experiment, &item_count, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
         experiment.is_custom = experiment.variants && experiment.variants->custom;
+        experiment.allows_stray_reads = cJSON_IsTrue(gml_json(entry, "allow_stray_reads"));
         experiment.has_size = !experiment.is_custom || mentions(entry, "size_bytes");
         *GML_APPEND(&manifest->arena, manifest->experiments, manifest->count) = experiment;
     }

@@ -1,5 +1,6 @@
 /* One case of a run, as config/run.schema.json describes it. */
 #include "manifest/json_file.h"
+#include "output/explanation.h"
 #include "output/json.h"
 
 #include <math.h>
@@ -141,5 +142,8 @@ cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experim
         if (gml_result_has_flag(result, ceilings, flag))
             cJSON_AddItemToArray(flags, cJSON_CreateString(gml_flag_name(flag)));
     gml_json_add(object, "metrics", params_json(result->metrics));
+    gml_add_bounds_json(object, result);
+    if (result->explanation)
+        gml_json_add(object, "explain", gml_explanation_json(result));
     return object;
 }

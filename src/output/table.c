@@ -1,4 +1,5 @@
 /* A run as tables for the terminal. */
+#include "output/explanation.h"
 #include "output/grid.h"
 #include "output/labels.h"
 #include "output/output.h"
@@ -161,6 +162,8 @@ static void print_experiment(const gml_run *run, const gml_run_experiment *exper
     gml_print_winners(experiment);
     if (experiment->slow_points_left_out)
         printf("  --full adds the slow points.\n");
+    gml_print_bounds_notes(experiment);
+    gml_print_explanations(run, experiment);
 }
 
 void gml_print_run(const gml_run *run, const gml_run_header *header) {

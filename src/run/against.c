@@ -8,8 +8,8 @@
 #define MARGIN_OF_DOUBT 1.0
 
 const char *gml_change_name(gml_change_kind kind) {
-    static const char *const names[] = {"same",   "faster", "slower",  "unclear",  "wrong",   "changed",
-                                        "broken", "fixed",  "not run", "appeared", "vanished"};
+    static const char *const names[] = {"same",    "faster", "slower", "unclear", "costlier", "wrong",
+                                        "changed", "broken", "fixed",  "not run", "appeared", "vanished"};
     return names[kind];
 }
 
@@ -58,8 +58,17 @@ static const char *why_unchecked(const gml_result *before, const gml_result *aft
                                                                 : NULL;
 }
 
-static gml_change judge(const gml_result *before, const gml_result *after, const gml_conditions *conditions,
-                        const gml_against_desc *desc) {
+static void judge_costs(gml_arena *arena, gml_change *change) {
+    gml_error why;
+    if (!change->before->explanation || !change->after->explanation ||
+        gml_explanation_is_no_worse(change->after->explanation, change->before->explanation, &why))
+        return;
+    change->kind = change->kind == GML_SLOWER ? GML_SLOWER : GML_COSTLIER;
+    change->note = gml_arena_format(arena, "%s", why.text);
+}
+
+static gml_change judge(gml_arena *arena, const gml_result *before, const gml_result *after,
+                        const gml_conditions *conditions, const gml_against_desc *desc) {
     gml_change change = {before, after, .note = after->reason};
     const bool ran_before = before && before->status == GML_OK;
     if (after->status == GML_FAILED) {
@@ -76,6 +85,7 @@ static gml_change judge(const gml_result *before, const gml_result *after, const
         change.note = doubt ? doubt : change.note;
         if (doubt && change.kind != GML_SLOWER && !desc->accept_changed_outputs)
             change.kind = GML_CHANGED;
+        judge_costs(arena, &change);
     }
     return change;
 }
@@ -114,8 +124,9 @@ static void list_changes(gml_run *run, const gml_run *old, gml_changes *changes)
         const gml_run_experiment *experiment = run->experiments[e];
         const gml_run_experiment *before = find_experiment(old, experiment->experiment->id);
         for (size_t i = 0; i < experiment->count; i++)
-            *GML_APPEND(&run->arena, changes->items, changes->count) = judge(
-                find_case(before, experiment->results[i], i), experiment->results[i], &run->conditions, &changes->desc);
+            *GML_APPEND(&run->arena, changes->items, changes->count) =
+                judge(&run->arena, find_case(before, experiment->results[i], i), experiment->results[i],
+                      &run->conditions, &changes->desc);
     }
     for (size_t e = 0; e < old->experiment_count; e++) {
         const gml_run_experiment *before = old->experiments[e];
@@ -140,8 +151,8 @@ void gml_measure_against(gml_runner *runner, gml_run *run, gml_run *old, const g
     list_changes(run, old, changes);
     for (size_t i = 0; i < changes->count; i++) {
         gml_change_kind kind = changes->items[i].kind;
-        if (kind == GML_SLOWER || kind == GML_WRONG || kind == GML_CHANGED || kind == GML_BROKEN ||
-            (kind == GML_VANISHED && !desc->accept_vanished))
+        if (kind == GML_SLOWER || kind == GML_COSTLIER || kind == GML_WRONG || kind == GML_CHANGED ||
+            kind == GML_BROKEN || (kind == GML_VANISHED && !desc->accept_vanished))
             changes->passed = false;
     }
     run->changes = changes;

@@ -9,9 +9,10 @@ typedef enum gml_change_kind {
     GML_FASTER,
     GML_SLOWER,
     GML_UNCLEAR,
-    GML_WRONG,   /* the new case failed */
-    GML_CHANGED, /* its inputs or its unchecked outputs, so that nothing shows it to be right */
-    GML_BROKEN,  /* it ran before, and is skipped now */
+    GML_COSTLIER, /* in traffic or conflicts, by its explanation */
+    GML_WRONG,    /* the new case failed */
+    GML_CHANGED,  /* its inputs or its unchecked outputs, so that nothing shows it to be right */
+    GML_BROKEN,   /* it ran before, and is skipped now */
     GML_FIXED,
     GML_NEVER_RAN,
     GML_APPEARED,

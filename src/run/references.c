@@ -92,7 +92,10 @@ static const gml_result *find_same_answer(gml_runner *runner, const gml_run_expe
 }
 
 void gml_measure_case(gml_runner *runner, gml_run_experiment *experiment, gml_result *result, gml_result *reference) {
-    if (result->status != GML_NOT_RUN || result->needs_closed_queue || !gml_runner_can_go_on(runner))
+    if (result->status != GML_NOT_RUN || result->needs_closed_queue)
+        return;
+    gml_runner_suit(runner, result->experiment);
+    if (!gml_runner_can_go_on(runner))
         return;
     gml_case *c = gml_runner_describe(runner, result);
     const bool is_users = c->user.output_count && !c->problem.text[0];

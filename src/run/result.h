@@ -1,6 +1,7 @@
 /* One case of a run: what was planned, and what measuring it gave, as plain data. */
 #pragma once
 
+#include "explain/explain.h"
 #include "manifest/plan.h"
 #include "timing/ceilings.h"
 
@@ -46,6 +47,8 @@ struct gml_result {
     gml_dispatch_record *dispatches;
     size_t dispatch_count;
     uint64_t launch_key; /* equal for cases with the same code, data and launch */
+    bool robust_access;
+    const gml_explanation *explanation; /* or NULL */
     double elapsed_ns;
 
     gml_result *reference;       /* whose outputs it was compared with, or NULL */

@@ -1,7 +1,7 @@
 /* The cases that a runner holds: admitting them, sampling them in rounds, and releasing them. */
 #include "base/os.h"
+#include "run/explaining.h"
 #include "run/facts.h"
-#include "run/runner.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +27,8 @@ static bool recall(gml_runner *runner, gml_result *reference, gml_error *error) 
     gml_verdict fresh = {0};
     gml_case *c = gml_runner_describe(runner, reference);
     gml_bound *bound = gml_bind(runner->context, c, error);
-    bool ok = bound && gml_verify(&runner->verifier, bound, &(gml_verify_desc){0}, &fresh, error);
+    bool ok = bound && gml_verify(&runner->verifier, bound, &(gml_verify_desc){.allows_stray_reads = runner->is_robust},
+                                  &fresh, error);
     if (ok) {
         gml_answer *answer = &reference->verdict.answer;
         memcpy(answer->keys, fresh.answer.keys, answer->data.output_count * sizeof *answer->keys);
@@ -42,6 +43,8 @@ static bool recall(gml_runner *runner, gml_result *reference, gml_error *error) 
 static bool verify(gml_runner *runner, gml_held_case held, gml_error *error) {
     gml_result *reference = held.result->reference;
     gml_verify_desc desc = {.keeps_answer = held.result->of_old_version, .context = &(checking){runner, held.result}};
+    desc.allows_stray_reads = held.result->robust_access = runner->is_robust;
+    desc.stray_reads_setting = runner->desc.stray_reads_setting;
     if (runner->desc.listener.output_is_read)
         desc.on_output = pass_output_on;
     if (reference) {
@@ -188,6 +191,8 @@ void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c) {
         gml_note_dispatches(result, held.bound);
         gml_note_case(result, c);
     }
+    if (result->verdict.is_wrong && runner->desc.explain) /* a race may be why */
+        gml_explain_case(runner, held, &error);
     if (result->status != GML_OK || runner->desc.profile) {
         gml_release(held.bound);
         end_case(runner, result, c);
@@ -220,6 +225,27 @@ static void time_stages(gml_runner *runner, gml_held_case held) {
                 gml_time_stages(&runner->timer, held.bound, runs, &result->arena, &result->stages_ns, &error), &error);
 }
 
+/* The copies compute the same up to rounding, so their outputs say nothing of whether the case repeats its bits. */
+static bool verify_traced_run(gml_runner *runner, gml_held_case held, gml_error *error) {
+    gml_verdict *verdict = &held.result->verdict;
+    const bool repeatable = verdict->repeatable;
+    const bool ok = verify(runner, held, error);
+    verdict->repeatable = repeatable;
+    return ok || !verdict->is_wrong ? ok : GML_FAIL(error, "in the run that was traced: %s", error->text);
+}
+
+static void explain(gml_runner *runner, gml_held_case held) {
+    const double start_ns = gml_os_now_ns();
+    gml_result *result = held.result;
+    gml_error error = {0};
+    if (!runner->desc.explain || result->status != GML_OK || !result->samples.count || !gml_runner_can_go_on(runner))
+        return;
+    const bool ok = (!result->reference || recall(runner, result->reference, &error)) &&
+                    gml_explain_case(runner, held, &error) &&
+                    (!result->explanation->has_run || verify_traced_run(runner, held, &error));
+    account(runner, result, "explain", start_ns, ok, &error);
+}
+
 void gml_runner_release(gml_runner *runner, const gml_result *result) {
     for (size_t i = 0; i < runner->held_count; i++)
         if (runner->held[i].result == result)
@@ -238,6 +264,7 @@ void gml_runner_finish(gml_runner *runner) {
     }
     while (runner->held_count) {
         time_stages(runner, runner->held[0]);
+        explain(runner, runner->held[0]);
         release_held(runner, 0);
     }
     runner->round += runner->round % 2; /* the next first batches are taken in order, so they must be an even round */

@@ -7,7 +7,9 @@
 
 static bool open_device(gml_runner *runner, bool with_every_queue, gml_error *error) {
     const gml_runner_desc *desc = &runner->desc;
-    runner->gpu = gml_gpu_create(desc->vulkan, desc->device_index, desc->queue, with_every_queue, error);
+    runner->gpu =
+        gml_gpu_create(desc->vulkan, desc->device_index, desc->queue, with_every_queue, runner->is_robust, error);
+    runner->has_every_queue = with_every_queue;
     if (!runner->gpu)
         return false;
     runner->conditions.device = gml_gpu_device(runner->gpu);
@@ -68,6 +70,20 @@ bool gml_runner_can_go_on(const gml_runner *runner) {
 
 bool gml_runner_is_hung(const gml_runner *runner) { return runner->gpu && gml_gpu_is_hung(runner->gpu); }
 
+void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment) {
+    const bool robust = experiment->is_custom && (experiment->allows_stray_reads || runner->desc.allow_stray_reads);
+    if (robust == runner->is_robust || !gml_runner_can_go_on(runner))
+        return;
+    gml_runner_finish(runner);
+    /* The ceilings are the device's without it. */
+    if (!runner->is_calibrated && !runner->desc.profile && gml_runner_can_go_on(runner))
+        gml_runner_calibrate(runner);
+    if (!gml_runner_can_go_on(runner))
+        return;
+    runner->is_robust = robust;
+    gml_runner_reopen(runner, runner->has_every_queue);
+}
+
 gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result) {
     return gml_context_describe(runner->context, &result->planned.point, result->planned.describe);
 }
@@ -76,6 +92,9 @@ void gml_runner_compile(gml_runner *runner, gml_result *const *results, size_t c
     for (size_t i = 0; i < count && gml_runner_can_go_on(runner); i++) {
         if (results[i]->status != GML_NOT_RUN)
             continue;
+        gml_runner_suit(runner, results[i]->experiment);
+        if (!gml_runner_can_go_on(runner))
+            return;
         gml_case *c = gml_runner_describe(runner, results[i]);
         results[i]->needs_closed_queue = false;
         for (size_t step = 0; step < c->step_count; step++)

@@ -29,7 +29,11 @@ typedef struct gml_runner_desc {
     double submission_limit_ns;  /* a case that needs a longer submission is skipped; 0 for no limit */
     uint32_t iterations, warmup; /* 0 iterations: as many as the interval needs */
     bool guard_clock, verbose;
-    bool profile; /* each case runs once, under its name as a label, and has no time */
+    bool profile;                    /* each case runs once, under its name as a label, and has no time */
+    bool allow_stray_reads;          /* in every user's experiment, as its own key does */
+    const char *stray_reads_setting; /* optional: what a failure calls that */
+    bool explain;                    /* each case that gml_runner_finish releases, and each wrong one */
+    const gml_target *explain_for;   /* default: the device, if it is a GPU */
     gml_listener listener;
     gml_faults faults; /* for tests, as is the next */
     double (*replace_time)(gml_timed what, const gml_case *c, double ns);
@@ -60,7 +64,9 @@ typedef struct gml_runner {
     gml_verifier verifier;
     gml_timer timer;
     struct gml_os_presence *presence;
-    bool is_calibrated;
+    bool has_every_queue, is_robust; /* how the device is open */
+    bool is_calibrated, has_rates;
+    gml_rates rates;
     gml_held_case *held;
     size_t held_count;
     uint32_t round;
@@ -84,6 +90,9 @@ bool gml_runner_calibrate(gml_runner *runner);
 /* Whether the clock was still climbing when it was measured. */
 bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then);
 
+/* Opens the device with robust buffer access if the experiment allows stray reads, and else without. That may finish
+   the cases that the runner holds, so call it before describing a case. */
+void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment);
 gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result);
 /* Takes over the case, and checks it against `result->reference` if that is set. */
 void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c);

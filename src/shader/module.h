@@ -5,6 +5,7 @@
 
 #include <spirv/unified1/spirv.h>
 
+bool gml_spirv_validate(const gml_shader *shader, gml_error *error);
 /* Validates a binary from elsewhere, and makes a copy of it the shader's words. */
 bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, size_t bytes, gml_error *error);
 

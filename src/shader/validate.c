@@ -37,7 +37,7 @@ static bool explain_fault(const char *text, gml_error *error) {
     return GML_FAIL(error, "the SPIR-V does not validate: %.*s" GML_OLD_TOOLS_ADVICE, length, text);
 }
 
-static bool validate(const gml_shader *shader, gml_error *error) {
+bool gml_spirv_validate(const gml_shader *shader, gml_error *error) {
     spv_context context = spvContextCreate(environment_for(shader->words[1]));
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);
@@ -62,5 +62,5 @@ bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, 
         return GML_FAIL(error, "it is SPIR-V %u.%u, which is newer than this program", shader->words[1] >> 16,
                         shader->words[1] >> 8 & 0xff);
     replace_newer_language(shader);
-    return validate(shader, error);
+    return gml_spirv_validate(shader, error);
 }

@@ -43,20 +43,30 @@ static bool sample_rate(calibration *job, gml_bound *bound, size_t count, gml_ve
     return ok;
 }
 
-static bool measure_rate(calibration *job, gml_describe_fn describe, uint64_t size, bool cold, double *rate) {
+static bool measure_at(calibration *job, gml_describe_fn describe, gml_point point, double *rate) {
     gml_context *context = job->verifier->context;
-    gml_param passes = {"passes", {.number = (double)stream_size(context->device) / (double)size}};
-    const gml_point point = {context->desc.builtin_shader_dir, .defines = {&passes, 1}, .size_bytes = size, .seed = 1,
-                             .cold = cold};
+    point.shader_dir = context->desc.builtin_shader_dir;
+    point.seed = 1;
     gml_case *c = gml_context_describe(context, &point, describe);
     gml_bound *bound = gml_bind(context, c, job->error);
     gml_verdict verdict = {0};
     bool ok = bound && gml_verify(job->verifier, bound, &(gml_verify_desc){0}, &verdict, job->error) &&
-              (!job->timer || sample_rate(job, bound, cold ? 21 : 5, &verdict, rate));
+              (!job->timer || sample_rate(job, bound, point.cold ? 21 : 5, &verdict, rate));
     gml_arena_free(&verdict.arena);
     gml_release(bound);
     gml_case_destroy(c);
-    return ok || GML_FAIL(job->error, "cannot measure the device's ceilings: %s", job->error->text);
+    return ok;
+}
+
+bool gml_measure_own_case(gml_timer *timer, gml_verifier *verifier, gml_describe_fn describe, const gml_point *point,
+                          double *rate, gml_error *error) {
+    return measure_at(&(calibration){timer, verifier, .error = error}, describe, *point, rate);
+}
+
+static bool measure_rate(calibration *job, gml_describe_fn describe, uint64_t size, bool cold, double *rate) {
+    gml_param passes = {"passes", {.number = (double)stream_size(job->verifier->context->device) / (double)size}};
+    return measure_at(job, describe, (gml_point){.defines = {&passes, 1}, .size_bytes = size, .cold = cold}, rate) ||
+           GML_FAIL(job->error, "cannot measure the device's ceilings: %s", job->error->text);
 }
 
 static bool measure_rates(calibration *job) {

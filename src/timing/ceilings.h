@@ -17,6 +17,9 @@ typedef struct gml_ceilings {
 void gml_verify_ceilings(gml_verifier *verifier);
 /* It comes before the first case is sampled, since it also sizes the eviction. */
 bool gml_measure_ceilings(gml_timer *timer, gml_verifier *verifier, gml_ceilings *ceilings, gml_error *error);
+/* The rate of another of the engine's own cases, with a warm cache. The point needs no folder and no seed. */
+bool gml_measure_own_case(gml_timer *timer, gml_verifier *verifier, gml_describe_fn describe, const gml_point *point,
+                          double *rate, gml_error *error);
 /* For another context of a device whose ceilings are known. */
 bool gml_prepare_eviction(gml_timer *timer, const gml_ceilings *ceilings, gml_error *error);
 

@@ -1,9 +1,13 @@
-/* Before a user's shader is timed, it runs once where a stray access does no harm: on a second device object with
-   robust buffer access, with a guard zone behind each buffer. */
+/* Before a user's shader runs as it is, a copy runs that checks each access and skips those out of range. If the copy
+   cannot follow them all, that run is on a second device object with robust buffer access, with a guard zone behind
+   each buffer, which shows at least the writes just past an end. */
+#include "execute/logged.h"
 #include "verify/checks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#define MOST_NOTES 8
 #define GUARD_ZONE_WORD 0x7ffa7ffcU
 
 static bool fill_guard_zones(gml_bound *bound, gml_error *error) {
@@ -17,6 +21,8 @@ static bool fill_guard_zones(gml_bound *bound, gml_error *error) {
 static bool guard_zone_is_intact(gml_bound *bound, size_t index, gml_error *error) {
     const gml_resource_desc *resource = &bound->c->resources[index];
     gml_view zone = gml_bound_guard_zone(bound, index);
+    if (!zone.bytes)
+        return true;
     uint32_t *words = gml_fetch(bound->context, zone, error);
     bool ok = words != NULL;
     for (size_t i = 0; ok && i < zone.bytes / 4; i++)
@@ -33,11 +39,70 @@ static bool is_input_or_output(const gml_resource_desc *resource) {
     return gml_is_constant(resource) || gml_is_output(resource);
 }
 
-static bool stays_in_bounds(gml_bound *bound, uint64_t *before, uint64_t *after, gml_error *error) {
+static void add_note(gml_verdict *verdict, const char *note) {
+    for (size_t i = 0; i < verdict->bounds_note_count; i++)
+        if (strcmp(verdict->bounds_notes[i], note) == 0)
+            return;
+    if (verdict->bounds_note_count < MOST_NOTES)
+        *GML_APPEND(&verdict->arena, verdict->bounds_notes, verdict->bounds_note_count) =
+            gml_arena_format(&verdict->arena, "%s", note);
+}
+
+static bool follows_everything(gml_logged *run, gml_verdict *verdict) {
+    const size_t before = verdict->bounds_note_count;
+    for (size_t i = 0; i < run->bound.c->step_count; i++)
+        if (run->why_not[i])
+            add_note(verdict, gml_arena_format(&run->arena, "only guard zones checked it, since %s", run->why_not[i]));
+    for (size_t i = 0; i < run->log_count; i++)
+        for (size_t j = 0; j < run->logs[i].copy->access_count; j++) {
+            const gml_access *access = &run->logs[i].copy->accesses[j];
+            if (access->unchecked)
+                add_note(verdict,
+                         gml_arena_format(&run->arena, "%s: only guard zones checked %s",
+                                          gml_position_text(&run->arena, access->position), access->unchecked));
+        }
+    return verdict->bounds_note_count == before;
+}
+
+static bool may_stray(gml_arena *arena, const gml_access *access, const char *stray, const gml_verify_desc *desc,
+                      gml_verdict *verdict, gml_error *error) {
+    const char *fact = gml_arena_format(arena, "%s: the shader %s", gml_position_text(arena, access->position), stray);
+    if (access->space == GML_SPACE_IMAGE || (desc->allows_stray_reads && !access->writes && !access->by_address)) {
+        add_note(verdict, fact);
+        return true;
+    }
+    if (access->writes)
+        return GML_FAIL(error, "%s; check its bounds test and the 'count'", fact);
+    if (access->by_address)
+        return GML_FAIL(error, "%s; no setting allows that by address, where robust buffer access does not help", fact);
+    return GML_FAIL(error, "%s; if that value is never used, set 'allow_stray_reads' in the experiment%s%s", fact,
+                    desc->stray_reads_setting ? ", or give " : "",
+                    desc->stray_reads_setting ? desc->stray_reads_setting : "");
+}
+
+/* Writes come first: allowing the reads would not help then. */
+static bool has_no_strays(gml_logged *run, const gml_verify_desc *desc, gml_verdict *verdict, gml_error *error) {
+    for (int writes = 1; writes >= 0; writes--)
+        for (size_t i = 0; i < run->log_count; i++)
+            for (size_t j = 0; j < run->logs[i].copy->access_count; j++) {
+                const gml_access *access = &run->logs[i].copy->accesses[j];
+                const char *stray = access->writes == writes ? gml_logged_stray(run, &run->logs[i], j) : NULL;
+                if (stray && !may_stray(&run->arena, access, stray, desc, verdict, error))
+                    return false;
+            }
+    return true;
+}
+
+static bool stays_in_bounds(gml_logged *run, const gml_verify_desc *desc, gml_verdict *verdict, gml_error *error) {
+    gml_bound *bound = &run->bound;
     const gml_case *c = bound->c;
-    bool ok = gml_reset(bound, GML_SECOND_POISON, error) && fill_guard_zones(bound, error) &&
-              gml_digest(bound, is_input_or_output, before, error) && gml_run_first(bound, error) &&
-              gml_digest(bound, is_input_or_output, after, error);
+    uint64_t *before = verdict->initial_digests =
+        gml_arena_allocate(&verdict->arena, c->resource_count, sizeof *before);
+    uint64_t *after = verdict->second_digests = gml_arena_allocate(&verdict->arena, c->resource_count, sizeof *after);
+    bool ok = gml_reset(bound, GML_SECOND_POISON, error) &&
+              (!bound->context->desc.guard_zone_bytes || fill_guard_zones(bound, error)) &&
+              gml_digest(bound, is_input_or_output, before, error) && gml_logged_run(run, error) &&
+              has_no_strays(run, desc, verdict, error) && gml_digest(bound, is_input_or_output, after, error);
     for (size_t i = 0; ok && i < c->resource_count; i++)
         ok = guard_zone_is_intact(bound, i, error) &&
              (before[i] == after[i] || !gml_is_constant(&c->resources[i]) ||
@@ -45,6 +110,8 @@ static bool stays_in_bounds(gml_bound *bound, uint64_t *before, uint64_t *after,
                        "the shader changes the input %s; mark it as 'output' or 'scratch', so that it is restored "
                        "before each run",
                        c->resources[i].name));
+    if (!ok)
+        gml_memory_forget_contents(&bound->context->memory);
     return ok;
 }
 
@@ -60,17 +127,29 @@ static gml_context *robust_context(gml_verifier *verifier, gml_error *error) {
     return verifier->robust_context;
 }
 
-bool gml_check_bounds(gml_verifier *verifier, gml_case *c, gml_verdict *verdict, gml_error *error) {
-    verdict->initial_digests = gml_arena_allocate(&verdict->arena, c->resource_count, sizeof(uint64_t));
-    verdict->second_digests = gml_arena_allocate(&verdict->arena, c->resource_count, sizeof(uint64_t));
+static bool check_with_guard_zones(gml_verifier *verifier, gml_case *c, const gml_verify_desc *desc,
+                                   gml_verdict *verdict, gml_error *error) {
     gml_context *context = robust_context(verifier, error);
     gml_bound *bound = context ? gml_bind(context, c, error) : NULL;
     if (!bound)
         return false;
-    bool ok = stays_in_bounds(bound, verdict->initial_digests, verdict->second_digests, error);
-    if (!ok)
-        gml_memory_forget_contents(&context->memory);
+    gml_logged run;
+    gml_logged_open(&run, bound, false);
+    const bool ok = stays_in_bounds(&run, desc, verdict, error);
+    gml_logged_close(&run);
     gml_release(bound);
     gml_arrays_trim(&context->arrays, 0);
+    return ok;
+}
+
+bool gml_check_bounds(gml_verifier *verifier, gml_bound *bound, const gml_verify_desc *desc, gml_verdict *verdict,
+                      gml_error *error) {
+    gml_logged run;
+    gml_logged_open(&run, bound, false);
+    verdict->bounds = follows_everything(&run, verdict) ? GML_BOUNDS_CHECKED : GML_BOUNDS_BY_GUARD_ZONES;
+    const bool ok = verdict->bounds == GML_BOUNDS_CHECKED
+                        ? stays_in_bounds(&run, desc, verdict, error)
+                        : check_with_guard_zones(verifier, bound->c, desc, verdict, error);
+    gml_logged_close(&run);
     return ok;
 }

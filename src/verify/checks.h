@@ -13,7 +13,8 @@ void gml_note_passed(gml_verifier *verifier, gml_passed passed);
 void *gml_fetch(gml_context *context, gml_view view, gml_error *error);
 
 /* bounds.c: fills in the verdict's initial and second digests. */
-bool gml_check_bounds(gml_verifier *verifier, gml_case *c, gml_verdict *verdict, gml_error *error);
+bool gml_check_bounds(gml_verifier *verifier, gml_bound *bound, const gml_verify_desc *desc, gml_verdict *verdict,
+                      gml_error *error);
 
 /* expected.c: the expected arrays and the inspections that a workload describes. */
 bool gml_check_expected(gml_verifier *verifier, gml_bound *bound, const uint64_t *digests, gml_verdict *verdict,

@@ -51,9 +51,10 @@ bool gml_verify_again(gml_verifier *verifier, gml_bound *bound, const gml_verify
     bool digested = gml_digest(bound, gml_is_output, digests, error);
     bool ok = digested && gml_check_expected(verifier, bound, digests, verdict, error) &&
               (!bound->c->user.output_count || gml_check_user_outputs(verifier, bound, desc, digests, verdict, error));
+    verdict->is_wrong = !ok && digested && !error->unsupported && !gml_gpu_is_lost(bound->context->desc.gpu);
     if (ok)
         note_digests(bound, digests, verdict);
-    else if (digested && !error->unsupported && !gml_gpu_is_lost(bound->context->desc.gpu))
+    else if (verdict->is_wrong)
         gml_error_set(error, false, "wrong result after the %s run: %s", bound->in_first_run ? "first" : "last",
                       error->text);
     free(digests);
@@ -64,7 +65,7 @@ bool gml_verify_again(gml_verifier *verifier, gml_bound *bound, const gml_verify
 bool gml_verify(gml_verifier *verifier, gml_bound *bound, const gml_verify_desc *desc, gml_verdict *verdict,
                 gml_error *error) {
     verdict->check = gml_described_check(bound->c);
-    bool ok = (!bound->c->user.output_count || gml_check_bounds(verifier, bound->c, verdict, error)) &&
+    bool ok = (!bound->c->user.output_count || gml_check_bounds(verifier, bound, desc, verdict, error)) &&
               gml_reset(bound, GML_POISON, error) && gml_run_first(bound, error);
     bound->label = NULL; /* a check may run the case again, which a profiler should not show */
     ok = ok && gml_verify_again(verifier, bound, desc, verdict, error);

@@ -19,7 +19,7 @@ typedef struct gml_passed {
 /* Set the context, and zero the rest. */
 typedef struct gml_verifier {
     gml_context *context;
-    gml_gpu *robust_gpu; /* these two serve the bounds check, once a user's shader has needed it */
+    gml_gpu *robust_gpu; /* these two serve the guard zones, once a user's shader has needed them */
     gml_context *robust_context;
     gml_passed *passed;
 } gml_verifier;
@@ -32,6 +32,8 @@ typedef struct gml_output_digest {
     bool ordered_integers;
 } gml_output_digest;
 
+typedef enum gml_bounds_check { GML_BOUNDS_UNCHECKED, GML_BOUNDS_BY_GUARD_ZONES, GML_BOUNDS_CHECKED } gml_bounds_check;
+
 /* Zero-initialise; it owns its arena. */
 typedef struct gml_verdict {
     gml_arena arena;
@@ -41,6 +43,10 @@ typedef struct gml_verdict {
     size_t digest_count;
     bool repeatable; /* a timed run gave the same bits */
     bool differs;    /* from the reference, in outputs that this does not fail */
+    bool is_wrong;   /* it ran safely, and its outputs failed */
+    gml_bounds_check bounds;
+    const char **bounds_notes; /* accesses out of range that do not fail it, and what could not be checked */
+    size_t bounds_note_count;
     gml_answer answer;
     /* By resource, before and after the bounds check's run, which starts from the second poison. */
     uint64_t *initial_digests, *second_digests;
@@ -49,7 +55,9 @@ typedef struct gml_verdict {
 typedef struct gml_verify_desc {
     const gml_answer *reference; /* optional; gml_answer_is_stored must hold */
     const char *reference_name;
-    bool keeps_answer; /* on the host, even if it agrees with the reference */
+    bool allows_stray_reads;         /* the context must have robust buffer access */
+    const char *stray_reads_setting; /* optional: how else than by the manifest's key a user allows them */
+    bool keeps_answer;               /* on the host, even if it agrees with the reference */
     /* Optional: gets each of a user's outputs after the first run, right or wrong. */
     void (*on_output)(void *context, const gml_user_output *output, const gml_records *records);
     void *context;

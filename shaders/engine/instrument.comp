@@ -1,0 +1,157 @@
+// The functions that src/shader/instrument.c links into a copy of a shader, and calls around its accesses. Without
+// TRACE they only report those that are out of range. Parameters are const, which passes them by value.
+//
+// None has a loop: lavapipe ends a thread's loops after 65535 iterations in all, and the shader may need them.
+#version 450
+#extension GL_KHR_memory_scope_semantics : require
+#include "log.h"
+#include "random.h"
+
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Log { uint words[]; };
+
+uvec3 group;
+uint thread, group_number, lane_number, most_visits, line_shift;
+bool logs_touches;
+
+// One of each `period` neighbours, at a random place, so that no stride of the shader's falls in step with it.
+bool is_sampled(const uint number, const uint period) { return number % period == gml_mix(number / period) % period; }
+
+// `lane` counts a workgroup's threads subgroup by subgroup.
+void gml_start(const uvec3 own_group, const uint own_thread, const uint lane, const uint lanes) {
+    group = own_group;
+    thread = own_thread;
+#if TRACE
+    uvec3 grid = uvec3(words[GML_LOG_GRID], words[GML_LOG_GRID + 1], words[GML_LOG_GRID + 2]);
+    group_number = (group.z * grid.y + group.y) * grid.x + group.x;
+    lane_number = lane;
+    line_shift = words[GML_LOG_LINE_SHIFT];
+    logs_touches = words[GML_LOG_TOUCH_ROOM] != 0;
+    uint period = words[GML_LOG_GROUP_PERIOD];
+    bool is_end = group_number == 0 || group_number == grid.x * grid.y * grid.z - 1;
+    most_visits = 0;
+    if (period != 0 && (is_sampled(group_number, period) || (is_end && words[GML_LOG_WITH_ENDS] != 0)))
+        most_visits = words[GML_LOG_MOST_VISITS];
+    // gl_NumWorkGroups would be that of a slice.
+    if (grid.x == 0 && thread == 0) {
+        if (words[GML_LOG_SEEN_GRID] <= group.x) atomicMax(words[GML_LOG_SEEN_GRID], group.x + 1);
+        if (words[GML_LOG_SEEN_GRID + 1] <= group.y) atomicMax(words[GML_LOG_SEEN_GRID + 1], group.y + 1);
+        if (words[GML_LOG_SEEN_GRID + 2] <= group.z) atomicMax(words[GML_LOG_SEEN_GRID + 2], group.z + 1);
+        if (group == uvec3(0)) words[GML_LOG_SEEN_LANES] = lanes;
+    }
+#endif
+}
+
+uint about(const uint region, const uint what) { return words[GML_LOG_REGIONS + region * GML_REGION_WORDS + what]; }
+
+uint gml_bytes(const uint region) { return about(region, GML_REGION_BYTES); }
+
+void gml_stray(const uint access, const uint region, const uint a, const uint b, const uint c) {
+    uint at = words[GML_LOG_STRAYS] + access * GML_STRAY_WORDS;
+    if (words[at + GML_STRAY_SEEN] != 0 || atomicExchange(words[at + GML_STRAY_SEEN], 1) != 0) return;
+    words[at + GML_STRAY_GROUP] = group.x;
+    words[at + GML_STRAY_GROUP + 1] = group.y;
+    words[at + GML_STRAY_GROUP + 2] = group.z;
+    words[at + GML_STRAY_THREAD] = thread;
+    words[at + GML_STRAY_REGION] = region;
+    words[at + GML_STRAY_VALUES] = a;
+    words[at + GML_STRAY_VALUES + 1] = b;
+    words[at + GML_STRAY_VALUES + 2] = c;
+}
+
+uvec2 start_of(const uint region) { return uvec2(about(region, GML_REGION_ADDRESS), about(region, GML_REGION_ADDRESS + 1)); }
+
+uint step_towards(const uvec2 address, const uint region, const uint step) {
+    uvec2 start = start_of(region + step);
+    return start.y < address.y || (start.y == address.y && start.x <= address.x) ? region + step : region;
+}
+
+uint region_below(const uvec2 address) {
+    uint region = step_towards(address, step_towards(address, GML_SLOT_REGIONS, 32), 16);
+    region = step_towards(address, step_towards(address, region, 8), 4);
+    return step_towards(address, step_towards(address, region, 2), 1);
+}
+
+// Whether `bytes` at the address lie in the region; the region, if it is near; and the offset.
+uvec3 place_in(const uint region, const uvec2 address, const uint bytes) {
+    uvec2 start = start_of(region);
+    uint size = gml_bytes(region), offset = address.x - start.x;
+    uint high = address.y - start.y - uint(address.x < start.x);
+    bool is_near = high == uint(int(offset) >> 31);
+    bool fits = high == 0 && offset <= size && bytes <= size - offset;
+    return uvec3(fits, fits || is_near ? region : GML_NO_REGION, offset);
+}
+
+// An access must stay in the buffer that its pointer points into, if that points into any.
+uvec3 gml_locate(const uvec2 pointer, const uvec2 address, const uint bytes) {
+    uint region = region_below(pointer);
+    if (place_in(region, pointer, 1).x == 0) region = region_below(address);
+    return place_in(region, address, bytes);
+}
+
+// Whether the texel exists, and its offset. Images are taken to lie in lines of 32 bytes by 4 rows, and in sectors of
+// 16 bytes by 2 rows.
+uvec2 gml_texel(const uint access, const uint region, const uvec3 at) {
+    uvec3 extent = uvec3(about(region, GML_REGION_EXTENT), about(region, GML_REGION_EXTENT + 1),
+                         about(region, GML_REGION_EXTENT + 2));
+    bool exists = all(lessThan(at, extent));
+    if (!exists) gml_stray(access, region, at.x, at.y, at.z);
+    uint x = at.x * gml_bytes(region), lines_across = (extent.x * gml_bytes(region) + 31) / 32;
+    if (extent.y * extent.z == 1) return uvec2(exists, x);
+    uint line = (at.z * ((extent.y + 3) / 4) + at.y / 4) * lines_across + x / 32;
+    return uvec2(exists, line * GML_LINE_BYTES + (at.y & 2) * 32 + (x & 16) * 2 + (at.y & 1) * 16 + (x & 15));
+}
+
+// The texel that a sampler would take as the nearest.
+uvec3 gml_nearest(const uint region, const vec3 at) {
+    vec3 extent = vec3(about(region, GML_REGION_EXTENT), about(region, GML_REGION_EXTENT + 1),
+                       about(region, GML_REGION_EXTENT + 2));
+    return uvec3(clamp(at * extent, vec3(0), extent - 1));
+}
+
+void gml_log(const uint site, const uint visit, const uint iteration, const uint offset, const uint more) {
+    if (visit >= most_visits) return;
+    uint index = atomicAdd(words[GML_LOG_ACCESS_COUNT], 1);
+    if (index >= words[GML_LOG_ACCESS_ROOM]) return;
+    uint at = words[GML_LOG_ACCESSES] + index * GML_ACCESS_WORDS;
+    words[at] = site | lane_number << 16;
+    words[at + 1] = group_number;
+    words[at + 2] = iteration;
+    words[at + 3] = offset;
+    words[at + 4] = more;
+}
+
+void gml_touch(const uint site, const uint region, const uint offset) {
+    if (!logs_touches) return;
+    uint line = about(region, GML_REGION_FIRST_LINE) + offset / GML_LINE_BYTES;
+    if (((line ^ gml_mix(line >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
+    uint touch = site | offset % GML_LINE_BYTES << 16 | gml_bytes(region) << 24;
+    uint count = atomicLoad(words[GML_LOG_TOUCH_COUNT], gl_ScopeDevice, 0, 0);
+    if (count > words[GML_LOG_TOUCH_ROOM]) return;
+    uint key = gml_mix(gml_mix(line) + touch), entry = words[GML_LOG_FILTER] + (key & words[GML_LOG_FILTER_MASK]);
+    uint mark = gml_mix(key + (count >> words[GML_LOG_RECENT_SHIFT])) | 1;
+    if (atomicLoad(words[entry], gl_ScopeDevice, 0, 0) == mark || atomicExchange(words[entry], mark) == mark) return;
+    uint index = atomicAdd(words[GML_LOG_TOUCH_COUNT], 1);
+    if (index >= words[GML_LOG_TOUCH_ROOM]) return;
+    words[words[GML_LOG_TOUCHES] + index * GML_TOUCH_WORDS] = line;
+    words[words[GML_LOG_TOUCHES] + index * GML_TOUCH_WORDS + 1] = touch;
+}
+
+// A total is spread over several words, so that the threads do not all wait for one.
+void gml_total(const uint site, const uint visits) {
+    if (visits == 0 || words[GML_LOG_TOTALS] == 0) return;
+    uint stripes = words[GML_LOG_STRIPES];
+    atomicAdd(words[words[GML_LOG_TOTALS] + site * stripes + ((thread + 32 * group_number) & (stripes - 1))], visits);
+}
+
+uint gml_enter(const uint iteration, const uint call) { return gml_mix(iteration + call); }
+
+// Never run. The compiler drops a function that nothing calls.
+void main() {
+    gml_start(uvec3(0), 0, 0, 0);
+    gml_locate(uvec2(0), uvec2(0), 0);
+    gml_texel(0, 0, gml_nearest(0, vec3(0)));
+    gml_log(0, 0, 0, 0, 0);
+    gml_touch(0, 0, 0);
+    gml_total(0, gml_enter(0, 0));
+}
