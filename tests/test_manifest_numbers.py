@@ -45,6 +45,11 @@ def test_a_macro_past_31_bits_stays_positive_and_needs_no_extension_unless_it_is
     assert bench.values(source, buffers=[output("f32")], defines={"K": 3 << 30, "UNUSED": GOLDEN}) == [3 << 30]
 
 
+def test_a_macro_past_31_bits_stays_positive_in_hlsl(bench):
+    files = {"a.hlsl": "RWStructuredBuffer<float> z;\n[numthreads(1, 1, 1)] void main() { z[0] = K; }"}
+    assert bench.values(files, shader="a.hlsl", buffers=[output("f32")], defines={"K": 3 << 30}) == [3 << 30]
+
+
 def test_a_number_keeps_its_digits_in_any_spelling(bench, tmp_path):
     bench.write(shader("z[0]++;", element="uint64_t"), buffers=[output("u64", 5, init=[0, "NUMBERS"])])
     clean = (tmp_path / "m.json").read_text()

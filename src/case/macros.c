@@ -37,24 +37,20 @@ gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const g
     return macros;
 }
 
-/* HLSL and Slang give an integer a type that holds it. GLSL would wrap one past 31 bits, and refuses a 64-bit literal
-   in a line that comes before the shader's #extension. Empty for a text that stays as it is. */
-static gml_label spell_number(gml_value value, const char *shader) {
+/* A compiler would wrap a plain integer past 31 bits. glslang refuses a 64-bit literal in a line that comes before the
+   shader's #extension, so that is built from two words. Empty for a text that stays as it is. */
+static gml_label spell_number(gml_value value) {
     const gml_value number = gml_value_numeric(value);
     uint64_t magnitude = 0;
-    bool is_glsl_integer = !number.is_real && gml_value_magnitude(number, &magnitude) &&
-                           !gml_glob_matches("*.hlsl", shader) && !gml_glob_matches("*.slang", shader);
-    if (is_glsl_integer && (number.number < INT32_MIN || number.number > UINT32_MAX)) {
-        bool is_negative = number.number < 0;
-        uint64_t bits = is_negative ? 0 - magnitude : magnitude;
-        if (!is_negative || bits > INT64_MAX)
-            return gml_label_format("%s(uint64_t(%uu) << 32 | uint64_t(%uu))", is_negative ? "int64_t" : "",
-                                    (unsigned)(bits >> 32), (unsigned)bits);
-    }
+    bool is_integer = !number.is_real && gml_value_magnitude(number, &magnitude);
+    bool is_negative = number.number < 0;
+    uint64_t bits = is_negative ? 0 - magnitude : magnitude;
+    if (is_integer && (is_negative ? number.number < INT32_MIN && bits > INT64_MAX : bits > UINT32_MAX))
+        return gml_label_format("%s(uint64_t(%uu) << 32 | uint64_t(%uu))", is_negative ? "int64_t" : "",
+                                (unsigned)(bits >> 32), (unsigned)bits);
     if (value.text)
         return (gml_label){""};
-    return gml_label_format("%s%s", gml_value_literal(value).text,
-                            is_glsl_integer && number.number > INT32_MAX ? "u" : "");
+    return gml_label_format("%s%s", gml_value_literal(value).text, is_integer && number.number > INT32_MAX ? "u" : "");
 }
 
 gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispatch) {
@@ -64,7 +60,7 @@ gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispat
     gml_text_append(&lines, "%s", "");
     for (size_t i = 0; i < macros.count; i++) {
         const gml_param *macro = &macros.items[i];
-        const gml_label number = spell_number(macro->value, dispatch->shader);
+        const gml_label number = spell_number(macro->value);
         gml_text_append(&lines, "#define %.*s%s %s\n", (int)name_length(macro->name), macro->name,
                         macro->name + strcspn(macro->name, "("), *number.text ? number.text : macro->value.text);
         if (gml_macro_word(macro))
