@@ -1,7 +1,8 @@
 // The functions that src/shader/instrument.c links into a copy of a shader, and calls around its accesses. Without
 // TRACE they only report those that are out of range. Parameters are const, which passes them by value.
 //
-// None has a loop: lavapipe ends a thread's loops after 65535 iterations in all, and the shader may need them.
+// None has a loop: lavapipe ends a thread's loops after 65535 iterations in all, and the shader may need them. They are
+// inlined at every access, where each use of the buffer adds much to the time that a driver takes to compile.
 #version 450
 #extension GL_KHR_memory_scope_semantics : require
 #include "log.h"
@@ -11,8 +12,11 @@ layout(local_size_x = 1) in;
 layout(binding = 0) buffer Log { uint words[]; };
 
 uvec3 group;
-uint thread, group_number, lane_number, most_visits, line_shift;
-bool logs_touches;
+uint thread, group_number, lane_number;
+uint most_visits, accesses, access_room, totals, stripes;
+uint line_shift, touches, touch_room, recent, recent_mask, recent_shift;
+uvec2 stray;
+uvec3 stray_values;
 
 // One of each `period` neighbours, at a random place, so that no stride of the shader's falls in step with it.
 bool is_sampled(const uint number, const uint period) { return number % period == gml_mix(number / period) % period; }
@@ -21,12 +25,23 @@ bool is_sampled(const uint number, const uint period) { return number % period =
 void gml_start(const uvec3 own_group, const uint own_thread, const uint lane, const uint lanes) {
     group = own_group;
     thread = own_thread;
+    stray = uvec2(0);
+    stray_values = uvec3(0);
 #if TRACE
     uvec3 grid = uvec3(words[GML_LOG_GRID], words[GML_LOG_GRID + 1], words[GML_LOG_GRID + 2]);
     group_number = (group.z * grid.y + group.y) * grid.x + group.x;
     lane_number = lane;
     line_shift = words[GML_LOG_LINE_SHIFT];
-    logs_touches = words[GML_LOG_TOUCH_ROOM] != 0;
+    touches = words[GML_LOG_TOUCHES];
+    touch_room = words[GML_LOG_TOUCH_ROOM];
+    recent = words[GML_LOG_FILTER];
+    recent_mask = words[GML_LOG_FILTER_MASK];
+    recent_shift = words[GML_LOG_RECENT_SHIFT];
+    accesses = words[GML_LOG_ACCESSES];
+    access_room = words[GML_LOG_ACCESS_ROOM];
+    stripes = words[GML_LOG_STRIPES];
+    totals = words[GML_LOG_TOTALS];
+    if (totals != 0) totals += (thread + 32 * group_number) & (stripes - 1);
     uint period = words[GML_LOG_GROUP_PERIOD];
     bool is_end = group_number == 0 || group_number == grid.x * grid.y * grid.z - 1;
     most_visits = 0;
@@ -46,17 +61,25 @@ uint about(const uint region, const uint what) { return words[GML_LOG_REGIONS + 
 
 uint gml_bytes(const uint region) { return about(region, GML_REGION_BYTES); }
 
+// Keeps the thread's first stray access of the gravest kind, which is in the upper bits of `access`.
 void gml_stray(const uint access, const uint region, const uint a, const uint b, const uint c) {
-    uint at = words[GML_LOG_STRAYS] + access * GML_STRAY_WORDS;
+    bool is_graver = access >> GML_GRAVITY_SHIFT > stray.x >> GML_GRAVITY_SHIFT;
+    stray = is_graver ? uvec2(access, region) : stray;
+    stray_values = is_graver ? uvec3(a, b, c) : stray_values;
+}
+
+void gml_finish() {
+    if (stray.x == 0) return;
+    uint at = words[GML_LOG_STRAYS] + (stray.x & ((1 << GML_GRAVITY_SHIFT) - 1)) * GML_STRAY_WORDS;
     if (words[at + GML_STRAY_SEEN] != 0 || atomicExchange(words[at + GML_STRAY_SEEN], 1) != 0) return;
     words[at + GML_STRAY_GROUP] = group.x;
     words[at + GML_STRAY_GROUP + 1] = group.y;
     words[at + GML_STRAY_GROUP + 2] = group.z;
     words[at + GML_STRAY_THREAD] = thread;
-    words[at + GML_STRAY_REGION] = region;
-    words[at + GML_STRAY_VALUES] = a;
-    words[at + GML_STRAY_VALUES + 1] = b;
-    words[at + GML_STRAY_VALUES + 2] = c;
+    words[at + GML_STRAY_REGION] = stray.y;
+    words[at + GML_STRAY_VALUES] = stray_values.x;
+    words[at + GML_STRAY_VALUES + 1] = stray_values.y;
+    words[at + GML_STRAY_VALUES + 2] = stray_values.z;
 }
 
 uvec2 start_of(const uint region) { return uvec2(about(region, GML_REGION_ADDRESS), about(region, GML_REGION_ADDRESS + 1)); }
@@ -112,8 +135,8 @@ uvec3 gml_nearest(const uint region, const vec3 at) {
 void gml_log(const uint site, const uint visit, const uint iteration, const uint offset, const uint more) {
     if (visit >= most_visits) return;
     uint index = atomicAdd(words[GML_LOG_ACCESS_COUNT], 1);
-    if (index >= words[GML_LOG_ACCESS_ROOM]) return;
-    uint at = words[GML_LOG_ACCESSES] + index * GML_ACCESS_WORDS;
+    if (index >= access_room) return;
+    uint at = accesses + index * GML_ACCESS_WORDS;
     words[at] = site | lane_number << 16;
     words[at + 1] = group_number;
     words[at + 2] = iteration;
@@ -121,27 +144,24 @@ void gml_log(const uint site, const uint visit, const uint iteration, const uint
     words[at + 4] = more;
 }
 
-void gml_touch(const uint site, const uint region, const uint offset) {
-    if (!logs_touches) return;
-    uint line = about(region, GML_REGION_FIRST_LINE) + offset / GML_LINE_BYTES;
-    if (((line ^ gml_mix(line >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
-    uint touch = site | offset % GML_LINE_BYTES << 16 | gml_bytes(region) << 24;
+uint gml_first_line(const uint region) { return about(region, GML_REGION_FIRST_LINE); }
+
+void gml_touch(const uint site, const uint first_line, const uint offset, const uint texel_bytes) {
+    uint line = first_line + offset / GML_LINE_BYTES;
+    if (touch_room == 0 || ((line ^ gml_mix(line >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
+    uint touch = site | offset % GML_LINE_BYTES << 16 | texel_bytes << 24;
     uint count = atomicLoad(words[GML_LOG_TOUCH_COUNT], gl_ScopeDevice, 0, 0);
-    if (count > words[GML_LOG_TOUCH_ROOM]) return;
-    uint key = gml_mix(gml_mix(line) + touch), entry = words[GML_LOG_FILTER] + (key & words[GML_LOG_FILTER_MASK]);
-    uint mark = gml_mix(key + (count >> words[GML_LOG_RECENT_SHIFT])) | 1;
-    if (atomicLoad(words[entry], gl_ScopeDevice, 0, 0) == mark || atomicExchange(words[entry], mark) == mark) return;
+    uint key = gml_mix(gml_mix(line) + touch), mark = gml_mix(key + (count >> recent_shift)) | 1;
+    if (count > touch_room || atomicExchange(words[recent + (key & recent_mask)], mark) == mark) return;
     uint index = atomicAdd(words[GML_LOG_TOUCH_COUNT], 1);
-    if (index >= words[GML_LOG_TOUCH_ROOM]) return;
-    words[words[GML_LOG_TOUCHES] + index * GML_TOUCH_WORDS] = line;
-    words[words[GML_LOG_TOUCHES] + index * GML_TOUCH_WORDS + 1] = touch;
+    if (index >= touch_room) return;
+    words[touches + index * GML_TOUCH_WORDS] = line;
+    words[touches + index * GML_TOUCH_WORDS + 1] = touch;
 }
 
 // A total is spread over several words, so that the threads do not all wait for one.
 void gml_total(const uint site, const uint visits) {
-    if (visits == 0 || words[GML_LOG_TOTALS] == 0) return;
-    uint stripes = words[GML_LOG_STRIPES];
-    atomicAdd(words[words[GML_LOG_TOTALS] + site * stripes + ((thread + 32 * group_number) & (stripes - 1))], visits);
+    if (visits != 0 && totals != 0) atomicAdd(words[totals + site * stripes], visits);
 }
 
 uint gml_enter(const uint iteration, const uint call) { return gml_mix(iteration + call); }
@@ -152,6 +172,7 @@ void main() {
     gml_locate(uvec2(0), uvec2(0), 0);
     gml_texel(0, 0, gml_nearest(0, vec3(0)));
     gml_log(0, 0, 0, 0, 0);
-    gml_touch(0, 0, 0);
+    gml_touch(0, gml_first_line(0), 0, 0);
+    gml_finish();
     gml_total(0, gml_enter(0, 0));
 }

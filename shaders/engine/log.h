@@ -45,6 +45,7 @@
 #define GML_STRAY_REGION 5
 #define GML_STRAY_VALUES 6 // an index, the array's length and the byte offset; or a texel's coordinates
 #define GML_STRAY_WORDS 9
+#define GML_GRAVITY_SHIFT 28
 #define GML_NO_INDEX 0xffffffffU // these two stand for a length
 #define GML_TO_THE_END 0xfffffffeU
 

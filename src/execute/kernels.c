@@ -155,12 +155,13 @@ static void compile_copy(const gml_kernels *kernels, entry *job, bool trace) {
     instrumented *made = job->copies[trace] = gml_arena_allocate(&job->arena, 1, sizeof *made);
     gml_shader_desc source = job->source;
     gml_shader with_lines;
+    const bool keeps_loops = trace || gml_gpu_device(kernels->gpu)->type == GML_CPU;
     source.line_info = true;
     made->error = library->error;
     if (made->error.text[0] || !gml_shader_compile(&job->arena, &source, &with_lines, &made->error))
         return;
     if (gml_shader_instrument(&job->arena,
-                              &(gml_instrument_desc){source.name, &with_lines, &library->copy.shader, trace},
+                              &(gml_instrument_desc){source.name, &with_lines, &library->copy.shader, trace, keeps_loops},
                               &made->copy, &made->error))
         made->kernel = gml_kernel_create(kernels->gpu, &made->copy.shader, job->subgroup_size, &made->error);
     if (!made->kernel)

@@ -39,6 +39,13 @@ gml_target gml_target_of(const gml_device *device, uint64_t last_cache_bytes) {
     return target;
 }
 
+void gml_explanation_discard_counts(gml_arena *arena, gml_explanation *explanation, const char *fault) {
+    *explanation = (gml_explanation){explanation->target, .findings = explanation->findings,
+                                     .finding_count = explanation->finding_count};
+    *GML_APPEND(arena, explanation->omissions, explanation->omission_count) = (gml_omission){
+        .what = gml_arena_format(arena, "the whole case, whose tracing copy gave a %s", fault), .hides_traffic = true};
+}
+
 gml_limit gml_explanation_limit(const gml_explanation *explanation, double measured_ns) {
     gml_limit largest = 0;
     for (gml_limit limit = 0; limit < GML_LIMIT_UNKNOWN; limit++)
@@ -101,6 +108,10 @@ static bool has_not_grown(const gml_explanation *now, const gml_explanation *bef
 }
 
 bool gml_explanation_is_no_worse(const gml_explanation *now, const gml_explanation *before, gml_error *error) {
+    if (before->has_run && !now->has_run)
+        return GML_FAIL(error, "its traffic can no longer be counted");
+    if (!before->has_run)
+        return true;
     if (!has_not_grown(now, before, sectors, "its traffic in sectors", error) ||
         !has_not_grown(now, before, conflicts, "its bank conflicts", error) ||
         !has_not_grown(now, before, collisions, "its atomics' collisions", error))

@@ -93,6 +93,8 @@ typedef struct gml_explanation {
     size_t line_count, record_count, finding_count, omission_count, source_count;
 } gml_explanation;
 
+/* After the traced run's outputs have failed their check. The findings stay, since they may say why. */
+void gml_explanation_discard_counts(gml_arena *arena, gml_explanation *explanation, const char *fault);
 /* The largest limit, unless it explains less than half of the measured time or is more than twice that time. */
 gml_limit gml_explanation_limit(const gml_explanation *explanation, double measured_ns);
 /* Fails, and names the line, if `now` moves more data or has more conflicts than `before`. */

@@ -48,7 +48,7 @@ struct gml_result {
     size_t dispatch_count;
     uint64_t launch_key; /* equal for cases with the same code, data and launch */
     bool robust_access;
-    const gml_explanation *explanation; /* or NULL */
+    gml_explanation *explanation; /* or NULL */
     double elapsed_ns;
 
     gml_result *reference;       /* whose outputs it was compared with, or NULL */

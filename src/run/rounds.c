@@ -225,13 +225,18 @@ static void time_stages(gml_runner *runner, gml_held_case held) {
                 gml_time_stages(&runner->timer, held.bound, runs, &result->arena, &result->stages_ns, &error), &error);
 }
 
-/* The copies compute the same up to rounding, so their outputs say nothing of whether the case repeats its bits. */
+/* The copies compute the same up to rounding, so their outputs say nothing of whether the case repeats its bits. Nor
+   do wrong ones overturn its own checks: lavapipe, for one, ends a copy's long loops sooner. */
 static bool verify_traced_run(gml_runner *runner, gml_held_case held, gml_error *error) {
-    gml_verdict *verdict = &held.result->verdict;
-    const bool repeatable = verdict->repeatable;
+    gml_result *result = held.result;
+    const bool repeatable = result->verdict.repeatable;
     const bool ok = verify(runner, held, error);
-    verdict->repeatable = repeatable;
-    return ok || !verdict->is_wrong ? ok : GML_FAIL(error, "in the run that was traced: %s", error->text);
+    const bool is_wrong = result->verdict.is_wrong;
+    result->verdict.repeatable = repeatable;
+    result->verdict.is_wrong = false;
+    if (is_wrong)
+        gml_explanation_discard_counts(&result->arena, result->explanation, error->text);
+    return ok || is_wrong;
 }
 
 static void explain(gml_runner *runner, gml_held_case held) {

@@ -101,7 +101,9 @@ gml_position *gml_find_positions(gml_arena *arena, gml_module *module, const cha
 
 typedef enum gml_library_function {
     GML_CALL_START,
+    GML_CALL_FINISH,
     GML_CALL_BYTES,
+    GML_CALL_FIRST_LINE,
     GML_CALL_STRAY,
     GML_CALL_LOCATE,
     GML_CALL_TEXEL,
@@ -116,7 +118,7 @@ typedef enum gml_library_function {
 typedef struct gml_rewriting {
     gml_writer writer;
     uint32_t functions[GML_CALL_COUNT];
-    uint32_t slot_bytes[GML_SLOT_REGIONS]; /* a variable for each slot whose size is needed */
+    uint32_t slot_facts[2][GML_SLOT_REGIONS]; /* variables for what GML_CALL_BYTES and the next give, if needed */
     uint32_t block;                        /* the label under which code is being written */
     /* The variables of a tracing copy: */
     uint32_t iteration; /* a hash of the calls and the iterations that a thread is in */

@@ -98,6 +98,24 @@ static uint32_t bytes_accessed(gml_writer *writer, const gml_found_access *acces
     return plus(writer, compute(writer, SpvOpIMul, stride, scale), access->bytes);
 }
 
+/* Where the slot is known, a thread reads it once. */
+static uint32_t region_fact(gml_rewriting *job, const gml_found_access *access, gml_library_function fact,
+                            uint32_t region) {
+    gml_writer *writer = &job->writer;
+    if (access->pointer.descriptor || access->about.by_address)
+        return GML_CALL(job, fact, writer->uint_type, region);
+    uint32_t *variable = &job->slot_facts[fact - GML_CALL_BYTES][access->pointer.slot];
+    if (!*variable)
+        *variable = gml_writer_counter(writer);
+    return GML_VALUE(writer, SpvOpLoad, writer->uint_type, *variable);
+}
+
+/* What a user may allow must not hide what nothing allows. */
+static uint32_t with_gravity(gml_writer *writer, const gml_access *access, uint32_t number) {
+    const uint32_t gravity = access->space == GML_SPACE_IMAGE ? 1 : 2 + access->by_address + 2 * access->writes;
+    return gml_writer_uint(writer, gravity << GML_GRAVITY_SHIFT | number);
+}
+
 static uint32_t bytes_bound(gml_rewriting *job, const gml_found_access *access, uint32_t region) {
     gml_writer *writer = &job->writer;
     const gml_module *module = writer->module;
@@ -106,11 +124,7 @@ static uint32_t bytes_bound(gml_rewriting *job, const gml_found_access *access, 
         gml_shape whole = {module->definitions[gml_type_of_value(module, pointer->root)][3]};
         return gml_writer_uint(writer, gml_shape_bytes(module, whole));
     }
-    if (pointer->descriptor)
-        return GML_CALL(job, GML_CALL_BYTES, writer->uint_type, region);
-    if (!job->slot_bytes[pointer->slot])
-        job->slot_bytes[pointer->slot] = gml_writer_counter(writer);
-    return GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->slot_bytes[pointer->slot]);
+    return region_fact(job, access, GML_CALL_BYTES, region);
 }
 
 static uint32_t address_of(gml_writer *writer, uint32_t pointer) {
@@ -201,8 +215,13 @@ static void write_logging(gml_rewriting *job, const gml_found_access *access, co
         uint32_t iteration = GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->iteration);
         uint32_t more = is_shared ? GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->barriers) : found->region;
         GML_CALL(job, GML_CALL_LOG, writer->void_type, site, visit, iteration, offset, more);
-        if (!is_shared)
-            GML_CALL(job, GML_CALL_TOUCH, writer->void_type, site, found->region, offset);
+        if (is_shared)
+            continue;
+        uint32_t first_line = region_fact(job, access, GML_CALL_FIRST_LINE, found->region);
+        uint32_t texel_bytes = access->about.space == GML_SPACE_IMAGE
+                                   ? region_fact(job, access, GML_CALL_BYTES, found->region)
+                                   : gml_writer_uint(writer, 0);
+        GML_CALL(job, GML_CALL_TOUCH, writer->void_type, site, first_line, offset, texel_bytes);
     }
 }
 
@@ -213,7 +232,7 @@ static void write_texel_check(gml_rewriting *job, const gml_found_access *access
         return;
     verdict found = start_verdict(job, &access->pointer);
     uint32_t at = texel_coordinates(job, access, found.region);
-    uint32_t id = gml_writer_uint(writer, number);
+    uint32_t id = with_gravity(writer, &access->about, number);
     uint32_t texel = GML_CALL(job, GML_CALL_TEXEL, gml_writer_uvec(writer, 2), id, found.region, at);
     if (!access->piece_count)
         return;
@@ -293,7 +312,7 @@ static void write_guarded(gml_rewriting *job, const uint32_t *instruction, const
     GML_DO(writer, SpvOpBranch, after);
 
     gml_start_block(job, outside);
-    uint32_t id = gml_writer_uint(writer, number);
+    uint32_t id = with_gravity(writer, &access->about, number);
     GML_CALL(job, GML_CALL_STRAY, writer->void_type, id, found.region, found.index, found.length, found.offset);
     GML_DO(writer, SpvOpBranch, after);
 

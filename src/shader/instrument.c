@@ -9,7 +9,7 @@
 
 #define MOST_SITES 65535
 
-static const char *const library_names[] = {"gml_start", "gml_bytes",   "gml_stray", "gml_locate",
+static const char *const library_names[] = {"gml_start", "gml_finish", "gml_bytes", "gml_first_line",   "gml_stray", "gml_locate",
                                             "gml_texel", "gml_nearest", "gml_log",   "gml_touch",
                                             "gml_total", "gml_enter",   NULL};
 
@@ -18,7 +18,7 @@ typedef struct pass {
     const gml_module *module;
     gml_found_accesses found;
     size_t next_access;
-    bool trace;
+    bool trace, keeps_loops;
     uint32_t *last_blocks; /* by label: the last of the blocks into which that one was cut */
     uint32_t *loop_sums;   /* by the label of a merge block: the variable with what its loop has added */
 } pass;
@@ -71,11 +71,16 @@ static void count_iterations(pass *job, uint32_t label, const uint32_t *loop) {
     gml_add_to(code, job->loop_sums[loop[1]], SpvOpIAdd, step);
 }
 
+static uint32_t loop_control(const pass *job, const uint32_t *loop) {
+    const uint32_t hints = loop[3] & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask);
+    return job->keeps_loops ? SpvLoopControlDontUnrollMask : hints;
+}
+
 /* A loop's header must stay one block, so its code moves to a block of its own. */
 static void open_loop_body(pass *job, const uint32_t *loop) {
     gml_writer *writer = &job->code.writer;
     const uint32_t body = gml_writer_id(writer);
-    GML_DO(writer, SpvOpLoopMerge, loop[1], loop[2] == job->code.block ? body : loop[2], SpvLoopControlMaskNone);
+    GML_DO(writer, SpvOpLoopMerge, loop[1], loop[2] == job->code.block ? body : loop[2], loop_control(job, loop));
     GML_DO(writer, SpvOpBranch, body);
     gml_start_block(&job->code, body);
 }
@@ -116,8 +121,8 @@ static size_t write_block(pass *job, size_t at, bool is_first) {
     for (; at < end; at++) {
         if (module->instructions[at] != loop)
             write_instruction(job, at);
-        else if (!is_cut) /* unrolled, the added code would take long to compile */
-            GML_DO(&job->code.writer, SpvOpLoopMerge, loop[1], loop[2], SpvLoopControlMaskNone);
+        else if (!is_cut)
+            GML_DO(&job->code.writer, SpvOpLoopMerge, loop[1], loop[2], loop_control(job, loop));
     }
     job->last_blocks[label] = job->code.block;
     return end;
@@ -164,13 +169,14 @@ static void write_start(pass *job) {
         lane = GML_VALUE(writer, SpvOpIAdd, writer->uint_type, lane, own);
     }
     GML_CALL(&job->code, GML_CALL_START, writer->void_type, group, thread, lane, lanes);
-    for (uint32_t slot = 0; slot < GML_SLOT_REGIONS; slot++) {
-        if (!job->code.slot_bytes[slot])
-            continue;
-        uint32_t region = gml_writer_uint(writer, slot);
-        uint32_t bytes = GML_CALL(&job->code, GML_CALL_BYTES, writer->uint_type, region);
-        GML_DO(writer, SpvOpStore, job->code.slot_bytes[slot], bytes);
-    }
+    for (uint32_t slot = 0; slot < GML_SLOT_REGIONS; slot++)
+        for (size_t fact = 0; fact < GML_COUNT(job->code.slot_facts); fact++) {
+            if (!job->code.slot_facts[fact][slot])
+                continue;
+            uint32_t region = gml_writer_uint(writer, slot);
+            uint32_t value = GML_CALL(&job->code, GML_CALL_BYTES + fact, writer->uint_type, region);
+            GML_DO(writer, SpvOpStore, job->code.slot_facts[fact][slot], value);
+        }
 }
 
 /* A new entry point, which calls the module's. */
@@ -186,6 +192,7 @@ static uint32_t write_entry(pass *job) {
         uint32_t id = gml_writer_uint(writer, site);
         GML_CALL(&job->code, GML_CALL_TOTAL, writer->void_type, id, visits);
     }
+    GML_VALUE(writer, SpvOpFunctionCall, writer->void_type, job->code.functions[GML_CALL_FINISH]);
     gml_writer_emit(writer, GML_SECTION_CODE, SpvOpReturn, (gml_words){0});
     gml_writer_emit(writer, GML_SECTION_CODE, SpvOpFunctionEnd, (gml_words){0});
     return entry;
@@ -220,7 +227,7 @@ static bool write_copy(gml_arena *arena, const gml_instrument_desc *desc, gml_mo
     gml_arena *scratch = &module->scratch;
     const uint32_t id_bound = module->shader->words[3];
     gml_module_fold(module);
-    pass job = {.module = module, .found = gml_find_accesses(arena, module), .trace = desc->trace};
+    pass job = {.module = module, .found = gml_find_accesses(arena, module), .trace = desc->trace, desc->keeps_loops};
     job.last_blocks = gml_arena_allocate(scratch, id_bound, sizeof *job.last_blocks);
     job.loop_sums = gml_arena_allocate(scratch, id_bound, sizeof *job.loop_sums);
     gml_writer_start(&job.code.writer, scratch, module);
