@@ -74,7 +74,7 @@ install_if_possible() {
 }
 
 if [[ $(uname -s) == Linux ]]; then
-    install_if_possible slangtorch 'slangtorch>=1.3.22' "to compile .slang files"
+    install_if_possible slangtorch 'slangtorch>=1.3.22' "to compile .slang and .hlsl files"
     install_if_possible rattler 'py-rattler>=0.22,<0.31' "to fetch packages from conda-forge"
     .venv/bin/python scripts/fetch_compilers.py .venv/compilers
 fi

@@ -137,3 +137,10 @@ def test_float_controls_and_atomics_are_checked_by_width(tmp_path):
     head = HEAD + "#extension GL_EXT_shader_atomic_float : require\n" + ONE_THREAD + Z
     files = {"a.comp": head + "shared double s;\nvoid main() { atomicAdd(s, 1.0lf); z[0] = uint(s); }"}
     assert "lacks atomic float addition for 64 bits in shared memory" in reason(tmp_path, files, status="skipped")
+
+
+def test_a_constant_that_glslang_miscompiles_never_reaches_the_driver(tmp_path):
+    files = shared("const bool BOTH = WIDE && !(K == 3);\nshared uint s[BOTH ? 4 : 2];")
+    assert "give the right side a constant of its own" in reason(tmp_path, files)
+    files = shared("const bool OTHER = !(K == 3);\nconst bool BOTH = WIDE && OTHER;\nshared uint s[BOTH ? 4 : 2];")
+    passes(tmp_path, files, [0], "--validation")

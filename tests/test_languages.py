@@ -92,8 +92,13 @@ def test_matrices_are_given_by_column_and_arrays_as_lists(folder, language, orde
     passes(folder, {f"a.{language}": source}, range(1, 11), dtype="f32", **keys)
 
 
+def test_hlsls_prefix_sum_leaves_out_the_lanes_own_value(folder):
+    passes(folder, {"a.hlsl": Z + ENTRY.format("main", "WavePrefixSum(id.x + 1)")}, [0, 1], **WIDTH)
+
+
 def test_a_missing_compiler_and_wgsl_are_told_what_to_do(folder):
     assert "pip install --no-deps slangtorch" in reason(folder, {"a.slang": ""}, env={"GML_SLANGC": ""})
+    assert "needs dxc or slangc" in reason(folder, {"a.hlsl": ""}, env={"GML_SLANGC": "", "GML_DXC": ""})
     assert "cannot run none: No such file" in reason(folder, {"a.slang": ""}, env={"GML_SLANGC": str(folder / "none")})
     assert "naga IN.wgsl OUT.spv" in reason(folder, {"a.wgsl": "@compute fn main() {}"})
     assert "must be a function's name" in reason(folder, {"a.slang": ""}, entry="-version")

@@ -61,18 +61,6 @@ static bool read_spirv(gml_sources *sources, gml_error *error) {
     return content && gml_spirv_accept(sources->arena, sources->shader, content, bytes, error);
 }
 
-static bool compile_text(gml_sources *sources, gml_error *error) {
-    const char *program = sources->language == GML_GLSL ? NULL : gml_find_compiler(sources);
-    if (program)
-        return gml_compile_externally(sources, program, error);
-    if (sources->language != GML_SLANG)
-        return gml_compile_with_glslang(sources, error);
-    return GML_FAIL(error,
-                    "%s needs slangc, which is not on the PATH. It comes with the Vulkan SDK, and with "
-                    "'pip install --no-deps slangtorch', which scripts/setup.sh runs for a checkout",
-                    sources->files[0]->name);
-}
-
 static bool make_words(gml_sources *sources, gml_error *error) {
     if (sources->language == GML_SPIRV)
         return read_spirv(sources, error) || name_shader(sources->desc, error);
@@ -84,10 +72,12 @@ static bool make_words(gml_sources *sources, gml_error *error) {
             error,
             "%s is WGSL: translate it with 'naga IN.wgsl OUT.spv' or 'tint IN.wgsl -o OUT.spv', and give the .spv",
             name);
-    if (!compile_text(sources, error))
+    if (sources->language == GML_GLSL)
+        return gml_compile_with_glslang(sources, error);
+    if (!gml_compile_externally(sources, error))
         return false;
     const gml_foreign_shader *foreign = sources->desc->foreign;
-    if (foreign && sources->language != GML_GLSL && gml_shader_mentions(sources->shader, "register"))
+    if (foreign && gml_shader_mentions(sources->shader, "register"))
         gml_separate_registers(sources->shader, foreign->entry);
     return true;
 }

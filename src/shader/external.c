@@ -1,4 +1,5 @@
-/* Slang through slangc, and HLSL through dxc. Users' text reaches them only glued to an option of ours, as an absolute
+/* Slang through slangc, and HLSL through dxc or else slangc. (glslang's front end for HLSL gives wrong results, as for
+   WavePrefixSum.) Users' text reaches them only glued to an option of ours, as an absolute
    path or as an identifier, so it is never taken for an option. */
 #include "base/file.h"
 #include "base/os.h"
@@ -20,16 +21,25 @@ typedef struct command {
     (*GML_APPEND(&(job)->sources->scratch, (job)->arguments, (job)->count) =                                           \
          gml_arena_format(&(job)->sources->scratch, __VA_ARGS__))
 
-const char *gml_find_compiler(gml_sources *sources) {
-    gml_arena *arena = &sources->scratch;
-    bool is_slang = sources->language == GML_SLANG;
-    const char *chosen = getenv(is_slang ? "GML_SLANGC" : "GML_DXC");
+/* The variable, if it is set, gives the path or, if it is empty, none. */
+static const char *find_program(gml_arena *arena, const char *variable, const char *name, const char *last_folder) {
+    const char *chosen = getenv(variable);
     if (chosen)
         return *chosen ? chosen : NULL;
-    if (!is_slang)
-        return gml_process_find(arena, "dxc", "");
+    return gml_process_find(arena, name, last_folder);
+}
+
+static const char *find_slangc(gml_arena *arena) {
     const char *own_folder = gml_path_folder(arena, gml_os_executable_path(arena));
-    return gml_process_find(arena, "slangc", gml_path_join(arena, own_folder, GML_SLANGTORCH_DIR));
+    return find_program(arena, "GML_SLANGC", "slangc", gml_path_join(arena, own_folder, GML_SLANGTORCH_DIR));
+}
+
+/* dxc must be told, since it also makes `half` 16 bits wide. */
+static bool has_16_bit_types(const gml_shader *shader) {
+    for (size_t i = 0; i < shader->identifier_count; i++)
+        if (strstr(shader->identifiers[i], "16_t"))
+            return true;
+    return false;
 }
 
 static void add_slangc_options(command *job, const char *entry, uint32_t vulkan_minor, const char *output) {
@@ -58,7 +68,7 @@ static void add_dxc_options(command *job, const char *entry, uint32_t vulkan_min
     ADD(job, "-Fo%s", output);
     if (job->sources->desc->line_info)
         ADD(job, "-fspv-debug=line");
-    if (gml_hlsl_has_16_bit_types(job->sources))
+    if (has_16_bit_types(job->sources->shader))
         ADD(job, "-enable-16bit-types");
 }
 
@@ -114,8 +124,16 @@ static bool run(command *job, const char *log, const char *output, gml_error *er
     return true;
 }
 
-bool gml_compile_externally(gml_sources *sources, const char *program, gml_error *error) {
+bool gml_compile_externally(gml_sources *sources, gml_error *error) {
     gml_arena *arena = &sources->scratch;
+    bool is_slang = sources->language == GML_SLANG;
+    const char *dxc = is_slang ? NULL : find_program(arena, "GML_DXC", "dxc", "");
+    const char *program = dxc ? dxc : find_slangc(arena);
+    if (!program)
+        return GML_FAIL(error,
+                        "%s needs %sslangc on the PATH. That comes with the Vulkan SDK, and slangc also with "
+                        "'pip install --no-deps slangtorch', which scripts/setup.sh runs for a checkout",
+                        sources->files[0]->name, is_slang ? "" : "dxc or ");
     const gml_foreign_shader *foreign = sources->desc->foreign;
     const char *entry = foreign ? foreign->entry : NULL;
     if (entry && !gml_is_identifier(entry))
@@ -124,7 +142,6 @@ bool gml_compile_externally(gml_sources *sources, const char *program, gml_error
     if (!folder)
         return false;
     folder = gml_os_real_path(arena, folder);
-    bool is_slang = sources->language == GML_SLANG;
     const char *wrapper = gml_path_join(arena, folder, is_slang ? "defines.slang" : "defines.hlsl");
     const char *output = gml_path_join(arena, folder, "module.spv");
     const char *log = gml_path_join(arena, folder, "log.txt");
@@ -132,7 +149,7 @@ bool gml_compile_externally(gml_sources *sources, const char *program, gml_error
     ADD(&job, "%s", program);
     add_macros(&job);
     bool ok = add_input(&job, wrapper, error);
-    (is_slang ? add_slangc_options : add_dxc_options)(&job, entry, foreign ? foreign->vulkan_minor : 1, output);
+    (dxc ? add_dxc_options : add_slangc_options)(&job, entry, foreign ? foreign->vulkan_minor : 1, output);
     ok = ok && run(&job, log, output, error);
     free(job.opening.data);
     remove(wrapper);

@@ -86,6 +86,19 @@ static bool is_integer_operation(const gml_module *module, const uint32_t *word)
     return gml_opcode(word) == SpvOpSpecConstantOp && gml_opcode(module->definitions[word[1]]) == SpvOpTypeInt;
 }
 
+bool gml_module_check_constants(const gml_module *module, gml_error *error) {
+    for (size_t i = 0; i < module->first_function; i++) {
+        const uint32_t *word = module->instructions[i];
+        uint32_t end = gml_opcode(word) == SpvOpSpecConstantOp ? GML_MIN(end_of_ids(word), gml_word_count(word)) : 0;
+        for (uint32_t k = 4; k < end; k++)
+            if (word[k] < module->shader->words[3] &&
+                (!module->definitions[word[k]] || module->definitions[word[k]] > word))
+                return GML_FAIL(error, "glslang miscompiles && and || in a constant that is computed from "
+                                       "specialisation constants; give the right side a constant of its own");
+    }
+    return true;
+}
+
 void gml_module_fold(gml_module *module) {
     const uint32_t *header = module->shader->words;
     uint32_t id_bound = header[3];

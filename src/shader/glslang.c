@@ -1,7 +1,6 @@
-/* GLSL, and HLSL, through the glslang that is linked in. */
+/* GLSL through the glslang that is linked in. */
 #include "base/file.h"
 #include "shader/libraries.h"
-#include "shader/module.h"
 #include "shader/sources.h"
 
 #include <string.h>
@@ -76,17 +75,16 @@ static void *run(gml_sources *sources, bool preprocess_only, const char *declara
     const gml_source *own = sources->files[0], *versioned = own;
     for (size_t i = 1; !versioned->version && i < sources->count; i++)
         versioned = sources->files[i];
-    bool is_glsl = sources->language == GML_GLSL;
-    if (is_glsl && !versioned->version) {
+    if (!versioned->version) {
         gml_error_set(error, false, "%s:1: the shader needs a #version line", own->name);
         return NULL;
     }
-    const char *opening = gml_arena_format(
-        &sources->scratch, "%s%s%s%s", is_glsl ? "#extension GL_GOOGLE_include_directive : enable\n" : "",
-        gml_sources_macros(sources), declaration, sources->preamble ? "#include \"" PREAMBLE "\"\n" : "");
+    const char *opening = gml_arena_format(&sources->scratch, "#extension GL_GOOGLE_include_directive : enable\n%s%s%s",
+                                           gml_sources_macros(sources), declaration,
+                                           sources->preamble ? "#include \"" PREAMBLE "\"\n" : "");
     compilation job = {sources, {own}, .bytes = strlen(own->text)};
-    gml_glslang_job request = {{{versioned->name, is_glsl ? versioned->version : "\n"},
-                                {"defines", *opening ? opening : "\n"},
+    gml_glslang_job request = {{{versioned->name, versioned->version},
+                                {"defines", opening},
                                 {own->name, gml_arena_format(&sources->scratch, "%s\n", own->text)}},
                                .vulkan_minor = foreign ? foreign->vulkan_minor : 1,
                                .line_info = sources->desc->line_info,
@@ -94,10 +92,6 @@ static void *run(gml_sources *sources, bool preprocess_only, const char *declara
                                .include = include,
                                .receive = receive,
                                .context = &job};
-    if (!is_glsl) {
-        request.hlsl_entry = foreign && foreign->entry ? foreign->entry : "main";
-        request.has_16_bit_types = gml_hlsl_has_16_bit_types(sources);
-    }
     bool ok = gml_glslang_run(&request) || first_error(own->name, job.result, error);
     *bytes = job.result_bytes;
     return ok ? job.result : NULL;
@@ -132,8 +126,7 @@ bool gml_glsl_declares_workgroup(gml_sources *sources) {
 /* The host's size is declared in the source where that has none, so that gl_WorkGroupSize holds it. */
 static gml_label declare_workgroup(gml_sources *sources) {
     const gml_foreign_shader *foreign = sources->desc->foreign;
-    bool is_given = sources->language == GML_GLSL && foreign &&
-                    (foreign->workgroup[0] || foreign->workgroup[1] || foreign->workgroup[2]);
+    bool is_given = foreign && (foreign->workgroup[0] || foreign->workgroup[1] || foreign->workgroup[2]);
     const char *code = is_given ? gml_preprocess(sources, &(gml_error){0}) : NULL;
     if (!code || sets_side(code, "") || sets_side(code, "_id"))
         return (gml_label){""};
@@ -147,9 +140,6 @@ bool gml_compile_with_glslang(gml_sources *sources, gml_error *error) {
     const void *words = run(sources, false, declare_workgroup(sources).text, &bytes, error);
     if (!words)
         return false;
-    if (sources->language == GML_HLSL) /* glslang's front end for it can make modules that Vulkan does not allow */
-        return gml_spirv_accept(sources->arena, sources->shader, words, bytes, error) ||
-               GML_FAIL(error, "%s, as glslang compiled it: %s", sources->files[0]->name, error->text);
     sources->shader->words = gml_arena_copy(sources->arena, words, bytes);
     sources->shader->word_count = bytes / 4;
     return true;

@@ -38,13 +38,9 @@ void set_target(glslang::TShader &shader, const gml_glslang_job *job) {
     const EShTargetClientVersion vulkan[] = {EShTargetVulkan_1_0, EShTargetVulkan_1_1, EShTargetVulkan_1_2,
                                              EShTargetVulkan_1_3};
     const EShTargetLanguageVersion spirv[] = {EShTargetSpv_1_0, EShTargetSpv_1_3, EShTargetSpv_1_5, EShTargetSpv_1_6};
-    shader.setEnvInput(job->hlsl_entry ? EShSourceHlsl : EShSourceGlsl, EShLangCompute, EShClientVulkan, 100);
+    shader.setEnvInput(EShSourceGlsl, EShLangCompute, EShClientVulkan, 100);
     shader.setEnvClient(EShClientVulkan, vulkan[job->vulkan_minor]);
     shader.setEnvTarget(EShTargetSpv, spirv[job->vulkan_minor]);
-    if (job->hlsl_entry) {
-        shader.setEntryPoint(job->hlsl_entry);
-        shader.setAutoMapBindings(true);
-    }
 }
 
 } // namespace
@@ -62,9 +58,7 @@ bool gml_glslang_run(const gml_glslang_job *job) {
     /* The device's limits decide, later: past them a case is skipped, not failed. */
     TBuiltInResource limits = *GetDefaultResources();
     limits.maxComputeWorkGroupSizeX = limits.maxComputeWorkGroupSizeY = limits.maxComputeWorkGroupSizeZ = INT_MAX;
-    const int hlsl = EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
-                     (job->has_16_bit_types ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
-    const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (job->hlsl_entry ? hlsl : 0));
+    const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
     includer files(job);
     if (job->preprocess_only) {
         std::string text;
@@ -75,11 +69,10 @@ bool gml_glslang_run(const gml_glslang_job *job) {
         return hand_over(job, shader.getInfoLog(), false);
     glslang::TProgram program;
     program.addShader(&shader);
-    if (!program.link(rules) || (job->hlsl_entry && !program.mapIO()))
+    if (!program.link(rules))
         return hand_over(job, program.getInfoLog(), false);
     glslang::SpvOptions options;
     options.generateDebugInfo = job->line_info;
-    options.disableOptimizer = !job->hlsl_entry; /* HLSL needs it to become valid for Vulkan */
     std::vector<unsigned> words;
     glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words, &options);
     job->receive(job->context, words.data(), 4 * words.size());

@@ -27,9 +27,8 @@ typedef struct gml_glslang_text {
 
 typedef struct gml_glslang_job {
     gml_glslang_text parts[3]; /* compiled as one */
-    const char *hlsl_entry;    /* NULL for GLSL */
     uint32_t vulkan_minor;
-    bool has_16_bit_types, line_info, preprocess_only;
+    bool line_info, preprocess_only;
     /* `depth` is 1 for an #include in one of the parts. With no name, the text says why it failed. */
     gml_glslang_text (*include)(void *context, const char *name, size_t depth);
     gml_result_fn receive; /* the words, or the preprocessed text; after a failure, the log */

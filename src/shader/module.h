@@ -33,6 +33,8 @@ bool gml_module_parse(gml_module *module, gml_shader *shader, const char *entry,
 /* A decoration's operands, or NULL; of a struct's member, or of GML_WHOLE_ID. */
 uint32_t *gml_module_decoration(const gml_module *module, uint32_t id, uint32_t member, SpvDecoration decoration);
 const char *gml_module_name(const gml_module *module, uint32_t id, uint32_t member); /* "" if stripped */
+/* Refuses what glslang makes of some constant expressions, on which a driver may crash. */
+bool gml_module_check_constants(const gml_module *module, gml_error *error);
 /* Works out what the next one gives, once the constants are specialised. */
 void gml_module_fold(gml_module *module);
 #define GML_UNKNOWN_SIZE UINT32_MAX

@@ -148,11 +148,3 @@ const char *gml_sources_macros(gml_sources *sources) {
 bool gml_shader_mentions(const gml_shader *shader, const char *identifier) {
     return shader->identifier_count && gml_names_hold(shader->identifiers, shader->identifier_count, identifier);
 }
-
-/* Compilers must be told, since it also makes `half` 16 bits wide. */
-bool gml_hlsl_has_16_bit_types(const gml_sources *sources) {
-    for (size_t i = 0; i < sources->shader->identifier_count; i++)
-        if (strstr(sources->shader->identifiers[i], "16_t"))
-            return true;
-    return false;
-}

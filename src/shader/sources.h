@@ -47,15 +47,12 @@ const gml_source *gml_sources_find(gml_sources *sources, const gml_source *inclu
 const char *gml_sources_macros(gml_sources *sources);
 /* Reads a file into the scratch arena, and lists it in the shader. */
 void *gml_shader_read_file(gml_sources *sources, const char *path, const char *name, size_t *bytes, gml_error *error);
-bool gml_hlsl_has_16_bit_types(const gml_sources *sources);
 
-/* The path of slangc or dxc, by the language; or NULL. */
-const char *gml_find_compiler(gml_sources *sources);
 const char *gml_first_compiler_error(gml_sources *sources, const char *log);
 void gml_rename_files_in_module(gml_sources *sources);
 
 /* Each of these two gives the shader its words. */
-bool gml_compile_externally(gml_sources *sources, const char *program, gml_error *error);
+bool gml_compile_externally(gml_sources *sources, gml_error *error);
 bool gml_compile_with_glslang(gml_sources *sources, gml_error *error);
 /* The source as glslang's parser sees it; NULL after an error. */
 const char *gml_preprocess(gml_sources *sources, gml_error *error);

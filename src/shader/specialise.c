@@ -151,7 +151,7 @@ bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_forei
         if (!set_constant(&job, &given.constants[i]))
             return false;
     const side sides[] = {find_side(module, 0), find_side(module, 1), find_side(module, 2)};
-    if (!set_workgroup(&job, sides, given.workgroup))
+    if (!set_workgroup(&job, sides, given.workgroup) || !gml_module_check_constants(module, error))
         return false;
     gml_module_fold(module);
     return read_workgroup(&job, sides, given.workgroup, size_is_default);
