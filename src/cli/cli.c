@@ -135,6 +135,7 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .warmup = options->warmup,
                              .guard_clock = guards_clock && !options->profile,
                              .verbose = options->verbose,
+                             .verifies_every_batch = options->validation,
                              .profile = options->profile,
                              .allow_stray_reads = options->allow_stray_reads,
                              .stray_reads_setting = "--allow-stray-reads",

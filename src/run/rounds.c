@@ -103,14 +103,16 @@ static bool take_batch(gml_runner *runner, gml_held_case held) {
     const double start_ns = gml_os_now_ns();
     const bool is_first = !samples->count;
     gml_error error = {0};
-    size_t count = gml_next_batch_size(runner->stopping, samples, held.bound->first_run_ns);
+    size_t count =
+        gml_next_batch_size(runner->stopping, samples, held.bound->first_run_ns, held.result->least_half_width);
     if (!count || held.result->status != GML_OK || !gml_runner_can_go_on(runner))
         return false;
-    gml_result *reference = is_first ? held.result->reference : NULL;
+    const bool is_verified = is_first || runner->desc.verifies_every_batch;
+    gml_result *reference = is_verified ? held.result->reference : NULL;
     bool ok = (!reference || recall(runner, reference, &error)) &&
               gml_warm_up(&runner->timer, held.bound, is_first ? runner->desc.warmup : 0, samples, &error) &&
-              gml_sample(&runner->timer, held.bound, count, runner->round, is_first, samples, &error) &&
-              (!is_first || verify(runner, held, &error));
+              gml_sample(&runner->timer, held.bound, count, runner->round, is_verified, samples, &error) &&
+              (!is_verified || verify(runner, held, &error));
     if (account(runner, held.result, is_first ? "first batch" : NULL, start_ns, ok, &error))
         gml_note_time(held.result, held.bound->c);
     else if (is_first)

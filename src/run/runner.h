@@ -29,6 +29,7 @@ typedef struct gml_runner_desc {
     double submission_limit_ns;  /* a case that needs a longer submission is skipped; 0 for no limit */
     uint32_t iterations, warmup; /* 0 iterations: as many as the interval needs */
     bool guard_clock, verbose;
+    bool verifies_every_batch;
     bool profile;                    /* each case runs once, under its name as a label, and has no time */
     bool allow_stray_reads;          /* in every user's experiment, as its own key does */
     const char *stray_reads_setting; /* optional: what a failure calls that */

@@ -33,7 +33,7 @@ typedef struct gml_batch_desc {
     gml_timer *timer;
     gml_bound *bound;
     size_t runs;
-    bool lead_in;                 /* a run before them that is not recorded */
+    size_t lead_in;               /* runs before them that are not recorded */
     bool poison;                  /* before the last run */
     const gml_step_range *ranges; /* of steps, each timed apart */
     size_t range_count;

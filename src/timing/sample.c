@@ -27,13 +27,21 @@ typedef struct sampling {
     gml_error *error;
 } sampling;
 
+/* Reading the clocks, and other cases, have emptied the caches of a case that is meant to find them warm. */
+static size_t lead_in_runs(const gml_timer *timer, const gml_bound *bound, const gml_samples *samples, double run_ns) {
+    if (run_ns >= LONGEST_LEAD_IN_NS || !(timer->desc.guard_clock || samples->count))
+        return 0;
+    if (gml_case_executor(bound->c) == GML_BY_CPU) /* its caches take a few runs to settle, and its threads to wake */
+        return (size_t)fmin(ceil(3 * GML_MS / run_ns), 4);
+    return !bound->c->point->cold;
+}
+
 static bool prepare(sampling *job, gml_timer *timer, gml_bound *bound, size_t wanted, const gml_samples *samples) {
     double run_ns = samples->run_ns > 0 ? samples->run_ns : bound->first_run_ns;
     size_t fitting = (size_t)fmax(1, fmin(GML_SUBMISSION_NS / run_ns, GML_MAX_BATCH));
     job->steps = gml_all_steps(bound);
     job->batch = (gml_batch_desc){timer, bound, GML_MIN(wanted, fitting), .ranges = &job->steps, 1, job->ns};
-    bool cache_was_emptied = timer->desc.guard_clock || samples->count; /* by reading the clocks, or by other cases */
-    job->batch.lead_in = !bound->c->point->cold && cache_was_emptied && run_ns < LONGEST_LEAD_IN_NS;
+    job->batch.lead_in = lead_in_runs(timer, bound, samples, run_ns);
     return gml_gpu_may_go_on(bound->context->desc.gpu, job->error) && gml_load(bound, job->error);
 }
 

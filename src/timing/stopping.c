@@ -17,7 +17,8 @@ gml_stopping_rule gml_thorough_stopping(uint32_t iterations, double budget_ns) {
                                .budget_ns = budget_ns};
 }
 
-size_t gml_next_batch_size(gml_stopping_rule rule, const gml_samples *samples, double first_run_ns) {
+size_t gml_next_batch_size(gml_stopping_rule rule, const gml_samples *samples, double first_run_ns,
+                           double least_half_width) {
     size_t rounds = samples->batch_count;
     if (rule.iterations)
         return gml_ceil_div(rule.iterations - samples->count,
@@ -26,7 +27,10 @@ size_t gml_next_batch_size(gml_stopping_rule rule, const gml_samples *samples, d
     size_t size = (size_t)fmin(ceil(rule.batch_ns / run_ns), LARGEST_BATCH);
     if (rounds < rule.least_rounds)
         return size;
-    bool is_precise = gml_relative_half_width(gml_typical_time(samples, 0)) < rule.wanted_half_width;
+    const gml_summary time = gml_typical_time(samples, 0);
+    double narrowest = fmax(least_half_width, 1.5 * samples->timer_step_ns / time.median);
+    bool is_precise =
+        rule.wanted_half_width > 0 && gml_relative_half_width(time) <= fmax(rule.wanted_half_width, narrowest);
     bool is_spent = rounds >= rule.most_rounds || run_ns * (double)(samples->count + size) > rule.budget_ns;
     return is_precise || is_spent ? 0 : size;
 }

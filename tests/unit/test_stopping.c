@@ -9,7 +9,7 @@ typedef struct taken {
 /* Samples until no more are wanted. The batches alternate between `ns` and `ns` times 1 + `spread`. */
 static taken take_all(gml_stopping_rule rule, double ns, double spread) {
     gml_samples samples = {0};
-    for (size_t wanted = 0; (wanted = gml_next_batch_size(rule, &samples, ns)) > 0; samples.run_ns = ns) {
+    for (size_t wanted = 0; (wanted = gml_next_batch_size(rule, &samples, ns, 0)) > 0; samples.run_ns = ns) {
         double batch[32];
         assert_true(wanted <= GML_COUNT(batch));
         for (size_t i = 0; i < wanted; i++)
