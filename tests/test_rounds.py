@@ -37,7 +37,7 @@ def test_the_order_changes_from_round_to_round(tmp_path):
 
 def test_a_slow_case_has_an_interval_too(tmp_path):
     (case,) = measure("--manifest", write_experiment(tmp_path, {"a": taking(500)}), sabotage="false_plateau")["cases"]
-    assert (len(case["samples_ns"]), case["ci95_ns"] is not None) == (6, True)
+    assert (len(case["batches"]), case["ci95_ns"] is not None) == (6, True)
 
 
 def test_a_case_finds_its_own_inputs_after_others_have_used_the_memory(tmp_path):

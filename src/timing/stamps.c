@@ -25,7 +25,8 @@ double gml_timer_step_ns(const gml_timer *timer, const gml_bound *bound, bool ho
 }
 
 static void record_spin(const gml_timer *timer, gml_commands *commands, gml_spin spin, bool stamped) {
-    const gml_launch launch = gml_utility_spin(&timer->desc.context->utilities, spin);
+    gml_launch launch = gml_utility_spin(&timer->desc.context->utilities, spin);
+    launch.grid[0] = 1; /* so that it is short on any device */
     if (stamped)
         gml_record_stamp(commands);
     gml_record_launch(commands, &launch);
@@ -57,7 +58,7 @@ bool gml_test_stamps(gml_timer *timer, gml_error *error) {
         double wall_ns = gml_os_now_ns() - start;
         double load_ns = gml_stamped_ns(timer, commands, 2);
         double canary_ns = fmin(gml_stamped_ns(timer, commands, 0), gml_stamped_ns(timer, commands, 4));
-        context->trusts_stamps = load_ns > 0.2 * wall_ns && load_ns < 1.05 * wall_ns && canary_ns > load_ns / 1000;
+        context->trusts_stamps = load_ns > 0.2 * wall_ns && load_ns < 1.05 * wall_ns && canary_ns > load_ns / 100;
         if (context->trusts_stamps && !(timer->quickest_canary_ns > 0 && timer->quickest_canary_ns < canary_ns))
             timer->quickest_canary_ns = canary_ns;
     }
