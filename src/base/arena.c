@@ -12,7 +12,7 @@ struct gml_arena_block {
 
 static void *or_exit(void *memory) {
     if (!memory) {
-        gml_log("error: out of host memory");
+        fprintf(stderr, "error: out of host memory\n");
         exit(EXIT_FAILURE);
     }
     return memory;

@@ -2,7 +2,15 @@
 
 #include "base/os.h"
 
+#include <ctype.h>
 #include <stdarg.h>
+
+void gml_make_printable(char *text) {
+    bool is_utf8 = gml_os_is_utf8(text);
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text) || (!is_utf8 && (unsigned char)*text > 127))
+            *text = isspace((unsigned char)*text) ? ' ' : '?';
+}
 
 void gml_error_set(gml_error *error, bool unsupported, const char *format, ...) {
     gml_error made = {.unsupported = unsupported};

@@ -25,3 +25,6 @@ void gml_error_set(gml_error *error, bool unsupported, const char *format, ...) 
 
 /* One printable line on standard error. Only the format's first letter can be a line break. */
 void gml_log(const char *format, ...) GML_PRINTF(1);
+
+/* Replaces control characters, which would steer a terminal, and the bytes past ASCII unless all of it is UTF-8. */
+void gml_make_printable(char *text);

@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/numbers.h"
-#include "base/os.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -34,21 +33,6 @@ void gml_text_append(gml_text *text, const char *format, ...) {
 void gml_text_append_part(gml_text *text, const char *start, size_t length) {
     memcpy(extend(text, length), start, length);
     text->data[text->length] = 0;
-}
-
-gml_label gml_label_format(const char *format, ...) {
-    gml_label label;
-    va_list arguments;
-    va_start(arguments, format);
-    size_t wanted = (size_t)vsnprintf(label.text, sizeof label.text, format, arguments);
-    va_end(arguments);
-    if (wanted >= sizeof label.text) { /* the last letter goes too, since the cut may have split its bytes */
-        size_t end = sizeof label.text - 2;
-        while (end && (label.text[end] & 0xC0) == 0x80)
-            end--;
-        label.text[end] = 0;
-    }
-    return label;
 }
 
 gml_label gml_format_size(uint64_t bytes) {
@@ -100,13 +84,6 @@ bool gml_parse_size(const char *text, uint64_t *bytes, gml_error *error) {
         return GML_FAIL(error, "'%s' is not a whole number of bytes from 1 to 1T", text);
     *bytes = (uint64_t)number;
     return true;
-}
-
-void gml_make_printable(char *text) {
-    bool is_utf8 = gml_os_is_utf8(text);
-    for (; *text; text++)
-        if (iscntrl((unsigned char)*text) || (!is_utf8 && (unsigned char)*text > 127))
-            *text = isspace((unsigned char)*text) ? ' ' : '?';
 }
 
 bool gml_is_identifier(const char *text) {

@@ -28,9 +28,6 @@ bool gml_parse_number(const char *text, double *number);
 /* "4096", "64K", "1g", "1.5GiB": K, M, G and T are powers of 1024. At least one byte. */
 bool gml_parse_size(const char *text, uint64_t *bytes, gml_error *error);
 
-/* Replaces control characters, which would steer a terminal, and the bytes past ASCII unless all of it is UTF-8. */
-void gml_make_printable(char *text);
-
 bool gml_is_identifier(const char *text);
 bool gml_ends_with(const char *text, const char *suffix);
 

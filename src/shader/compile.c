@@ -34,10 +34,6 @@ void gml_shader_compiler_stop_early(gml_thread *thread) {
     gml_glslang_stop();
 }
 
-gml_label gml_shader_compiler_version(void) {
-    return gml_label_format("%d.%d.%d", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
-}
-
 static gml_language language_of(const char *name) {
     static const char *const patterns[] = {
         [GML_HLSL] = "*.hlsl", [GML_SLANG] = "*.slang", [GML_WGSL] = "*.wgsl", [GML_SPIRV] = "*.spv"};

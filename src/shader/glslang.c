@@ -144,3 +144,7 @@ bool gml_compile_with_glslang(gml_sources *sources, gml_error *error) {
     sources->shader->word_count = bytes / 4;
     return true;
 }
+
+gml_label gml_shader_compiler_version(void) {
+    return gml_label_format("%d.%d.%d", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
+}
