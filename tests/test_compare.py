@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import struct
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from gpu_memory_layout.comparison import Rules, compare
 from gpu_memory_layout.margins import Margins, pair_of
 from gpu_memory_layout.runs import Case, Run, archived_runs
-from product import CHECKOUT, measure, script
+from product import CHECKOUT, measure, script, write_manifest
 
 US = 1000
 OTHER_BITS = ["0" * 16]
@@ -160,7 +161,7 @@ def test_failed_vanished_and_unfinished_cases_are_no_pass(against):
 def own_shaders(run):
     """Nothing checks the first case, and the second agrees with it."""
     for case, check in zip(run["cases"], ("none", "baseline"), strict=True):
-        case.update(check=check, baseline=check == "none", outputs=FLOATS, digests=["1" * 16], problem=0)
+        case.update(check=check, baseline=check == "none", outputs=FLOATS, digests=["1" * 16])
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,7 @@ def own_shaders(run):
             ["changed", "same"],
         ),
         ({}, {"digests": OTHER_BITS}, ["same", "same"]),
-        ({}, {"digests": OTHER_BITS, "problem": 1}, ["same", "changed"]),
+        ({}, {"digests": OTHER_BITS, "reference": {"variant": "gone", "params": {}}}, ["same", "changed"]),
         ({"digests": OTHER_BITS}, {"digests": OTHER_BITS}, ["changed", "changed"]),
         ({"digests": OTHER_BITS, "check": "baseline"}, {"digests": OTHER_BITS}, ["changed", "changed"]),
         ({"variant": "renamed"}, {"digests": OTHER_BITS}, ["appeared", "changed", "vanished"]),
@@ -188,6 +189,32 @@ def test_a_changed_output_needs_something_to_vouch_for_it(against, first, second
     assert [change["verdict"] for change in json.loads(done.stdout)["changes"]] == verdicts
     assert done.returncode == ("changed" in verdicts)
     assert against("--accept-vanished", "--accept-changed-outputs", **edits).returncode == 0
+
+
+def test_the_gate_follows_the_checks_of_a_users_real_runs(tmp_path):
+    def run(name, checked, unchecked, second=0):
+        for shader, addend in (("a", 0), ("b", second)):
+            (tmp_path / f"{shader}.comp").write_text(f"""#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Y {{ float y[]; }};
+layout(binding = 1) buffer Z {{ float z[]; }};
+void main() {{ y[gl_LocalInvocationIndex] = {checked}; z[gl_LocalInvocationIndex] = {unchecked + addend}; }}""")
+        (tmp_path / "y.bin").write_bytes(struct.pack("f", 1) * 64)
+        buffers = [{"name": each, "type": "f32", "count": 64, "output": True} for each in "yz"]
+        buffers[0]["expect"] = {"file": "y.bin"}
+        variants = [{"name": each, "shader": f"{each}.comp", "threads": 64} for each in "ab"]
+        entry = {"id": "own", "workload": "custom", "buffers": buffers, "variants": variants}
+        raw = measure("--manifest", write_manifest(tmp_path, entry, shader_dir=tmp_path), "--quick")
+        return Run(raw, tmp_path / name)
+
+    def failing(new):
+        outputs = compare(old, new, Rules()).outputs
+        assert outputs
+        return [(each.case.split()[1], each.output) for each in outputs if each.fails]
+
+    old = run("old", 1.0, 2.0)
+    assert failing(run("rounded", 1.0000002, 2.0, second=3e-7)) == []
+    assert failing(run("wrong", 1.0, 5.0)) == [("a", "z"), ("b", "z")]
 
 
 def test_another_seed_hides_no_change_and_unrepeatable_bits_tell_nothing(against):

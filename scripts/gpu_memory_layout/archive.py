@@ -74,6 +74,10 @@ def archive(whole_run: Path, root: Path, label: str) -> list[Path]:
         raise OSError(f"cannot archive the run, which is kept in {whole_run}: {error}") from error
 
 
+def _items_about(experiment: str, owner: Json, keys: tuple[str, ...]) -> Json:
+    return {key: [each for each in owner[key] if each["experiment"] == experiment] for key in keys if key in owner}
+
+
 def _store_parts(run: Json, root: Path, label: str) -> list[Path]:
     paths = []
     for entry in run["experiments"]:
@@ -86,8 +90,10 @@ def _store_parts(run: Json, root: Path, label: str) -> list[Path]:
             **({"label": label} if label else {}),
             "experiments": [entry],
             "resolved": [each for each in run.get("resolved", []) if each["id"] == identifier],
-            "cases": [case for case in run["cases"] if case["experiment"] == identifier],
+            **_items_about(identifier, run, ("cases", "problems", "best")),
         }
+        if "against" in run:
+            part["against"] = {**run["against"], **_items_about(identifier, run["against"], ("changes",))}
         paths.append(_store(root / file_name(identifier) / "runs" / slug(run["device"]["name"]), part, label))
     return paths
 

@@ -27,10 +27,11 @@ def _check_of(case: Case, name: str) -> str:
     return str(next(own, None) or case.raw["check"])
 
 
-def _same_problem(one: Case, other: Case) -> bool:
-    if "problem" in one.raw:
-        return one.raw["problem"] is not None and one.raw["problem"] == other.raw.get("problem")
-    return all(other.params.get(name, value) == value for name, value in one.params.items())
+def _was_compared_with(case: Case, other: Case) -> bool:
+    """Older runs name no reference: there it is the baseline, at the same values of the axes that both have."""
+    if reference := case.raw.get("reference"):
+        return bool(reference["variant"] == other.variant and reference["params"] == other.raw["params"])
+    return other.is_baseline and all(other.params.get(name, value) == value for name, value in case.params.items())
 
 
 class OutputComparison:
@@ -42,7 +43,7 @@ class OutputComparison:
     def _vouches(self, case: Case, output: str) -> bool:
         """Whether to agree with this case's output is to be right, or to be as before."""
         check, digest = _check_of(case, output), _digests(case).get(output)
-        if not case.time or not digest or (check == "none" and not case.is_baseline):
+        if not case.time or not digest:
             return False
         old = self._before.get(case.identity)
         return check in BY_A_REFERENCE or (old is not None and _digests(old).get(output) == digest)
@@ -52,7 +53,9 @@ class OutputComparison:
         if check in BY_A_REFERENCE:
             return "a reference checked it"
         others = self._new.cases_of(case.experiment) if check == "baseline" else []
-        witness = next((other for other in others if _same_problem(case, other) and self._vouches(other, output)), None)
+        witness = next(
+            (other for other in others if _was_compared_with(case, other) and self._vouches(other, output)), None
+        )
         return f"it agrees with {witness.variant}, which is unchanged or checked" if witness else None
 
     def _judge(self, old: Case, new: Case, output: str, integers: bool) -> tuple[bool, str]:

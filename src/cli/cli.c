@@ -4,10 +4,10 @@
 #include "base/os.h"
 #include "build_info.h"
 #include "cli/destinations.h"
+#include "cli/listings.h"
 #include "cli/options.h"
 #include "cli/process.h"
 #include "cli/session.h"
-#include "output/listing.h"
 
 #include <string.h>
 
@@ -81,10 +81,8 @@ static gml_exit print_devices(program *p) {
     p->vulkan = gml_vulkan_create(&(gml_vulkan_desc){0}, &p->error);
     if (!p->vulkan)
         return fail(p, GML_EXIT_NO_DEVICE);
-    size_t best = default_device(p->vulkan);
-    for (size_t i = 0; i < gml_vulkan_device_count(p->vulkan); i++)
-        gml_print_device(gml_vulkan_device(p->vulkan, i), i, i == best);
-    return GML_EXIT_DONE;
+    bool ok = gml_list_devices(p->vulkan, default_device(p->vulkan), p->options.output, &p->error);
+    return ok ? GML_EXIT_DONE : fail(p, GML_EXIT_FAILED);
 }
 
 static gml_exit print_experiments(program *p) {
@@ -94,8 +92,8 @@ static gml_exit print_experiments(program *p) {
         if (!gml_manifest_choose(&p->selection.manifest, selectors->count ? selectors->items[i] : "*", chosen,
                                  &p->error))
             return fail(p, GML_EXIT_BAD_INPUT);
-    gml_print_experiments(&p->selection.manifest, chosen);
-    return GML_EXIT_DONE;
+    bool ok = gml_list_experiments(&p->selection.manifest, chosen, p->options.output, &p->error);
+    return ok ? GML_EXIT_DONE : fail(p, GML_EXIT_FAILED);
 }
 
 static bool build_plan(program *p, gml_selection *selection, gml_plan_limits limits) {

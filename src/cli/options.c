@@ -58,6 +58,7 @@ static const option known[] = {
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
     {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
+    {"--progress-json", "", SWITCH, AT(progress_json), .help = "log a line of JSON as each case begins, for programs"},
     {"--list", "", SWITCH, AT(list), .help = "list the experiments"},
     {"--device-info", "", SWITCH, AT(device_info), .help = "describe every Vulkan device"},
     {"--version", "", SWITCH, AT(version), .help = "print the version"},

@@ -33,11 +33,22 @@ static void save(session *s, bool last) {
     gml_log("error: %s", error.text);
 }
 
+static void tell_of_sharing(session *s) {
+    if (s->runner->conditions.shared_device && !s->told_of_sharing) {
+        s->told_of_sharing = true;
+        gml_progress_clear(&s->progress);
+        gml_log("warning: " GML_SHARED_DEVICE_NOTE);
+    }
+}
+
 static void case_begins(void *context, const gml_result *result) {
     session *s = context;
+    tell_of_sharing(s); /* cases that are compared end together, which may be much later */
     s->experiment_id = result->experiment->id;
     gml_progress_draw(&s->progress, s->experiment_id);
     s->progress.done = GML_MIN(s->progress.done + 1, s->progress.total); /* an experiment may be measured again */
+    if (s->desc->options->progress_json)
+        gml_log("{\"progress\": {\"done\": %zu, \"total\": %zu}}", s->progress.done - 1, s->progress.total);
     if (s->desc->options->verbose)
         gml_log("[%zu/%zu] %s%s", s->progress.done, s->progress.total, result->of_old_version ? "old: " : "",
                 gml_result_name(&s->arena, result, true));
@@ -59,11 +70,7 @@ static void case_ends(void *context, const gml_result *result) {
     if (s->desc->options->profile)
         printf("%s: %s%s%s\n", gml_result_name(&s->arena, result, true), gml_status_name(result->status),
                result->reason ? ": " : "", result->reason ? result->reason : "");
-    if (s->runner->conditions.shared_device && !s->told_of_sharing) {
-        s->told_of_sharing = true;
-        gml_progress_clear(&s->progress);
-        gml_log("warning: " GML_SHARED_DEVICE_NOTE);
-    }
+    tell_of_sharing(s);
 }
 
 static void experiment_is_concluded(void *context, const gml_run_experiment *experiment) {
@@ -195,7 +202,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
                  .header = {&options->request, options->iterations, options->warmup, options->validation,
                             desc->runner.guard_clock},
                  .destinations = {options->output, options->save_dir},
-                 .progress = gml_progress_create(!options->verbose && !options->profile)};
+                 .progress = gml_progress_create(!options->verbose && !options->progress_json && !options->profile)};
     time_t now = time(NULL);
     strftime(s.header.started_utc.text, sizeof s.header.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     add_selection(&s, &s.run, desc->selection);

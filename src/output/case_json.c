@@ -102,6 +102,7 @@ static void add_outputs(cJSON *object, const gml_result *result) {
         cJSON *output = cJSON_CreateObject();
         cJSON_AddStringToObject(output, "name", result->verdict.digests[i].name);
         cJSON_AddBoolToObject(output, "ordered_integers", result->verdict.digests[i].ordered_integers);
+        cJSON_AddStringToObject(output, "check", gml_check_name(result->verdict.digests[i].check));
         cJSON_AddItemToArray(outputs, output);
         cJSON_AddItemToArray(digests, hash_json(result->verdict.digests[i].digest));
     }

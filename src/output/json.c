@@ -9,16 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_machine(cJSON *root, const gml_device *facts) {
-    cJSON *tool = cJSON_AddObjectToObject(root, "tool");
-    cJSON_AddStringToObject(tool, "version", GML_VERSION);
-    cJSON_AddStringToObject(tool, "commit", GML_COMMIT);
-    cJSON_AddStringToObject(tool, "glslang", gml_shader_compiler_version().text);
-    cJSON *host = cJSON_AddObjectToObject(root, "host");
-    cJSON_AddStringToObject(host, "os", gml_os_name().text);
-    cJSON_AddStringToObject(host, "cpu", gml_os_cpu_name().text);
-    gml_json_add_count(host, "threads", gml_os_cpu_threads());
-    cJSON *device = cJSON_AddObjectToObject(root, "device");
+cJSON *gml_device_json(const gml_device *facts) {
+    cJSON *device = cJSON_CreateObject();
     cJSON_AddStringToObject(device, "name", facts->name);
     cJSON_AddStringToObject(device, "type", gml_device_type_name(facts->type));
     gml_json_add_count(device, "vendor_id", facts->vendor_id);
@@ -29,6 +21,19 @@ static void add_machine(cJSON *root, const gml_device *facts) {
     gml_json_add(device, "compute_units", gml_positive_or_null(facts->compute_units));
     if (facts->type == GML_CPU)
         cJSON_AddStringToObject(device, "note", GML_CPU_DEVICE_NOTE);
+    return device;
+}
+
+static void add_machine(cJSON *root, const gml_device *facts) {
+    cJSON *tool = cJSON_AddObjectToObject(root, "tool");
+    cJSON_AddStringToObject(tool, "version", GML_VERSION);
+    cJSON_AddStringToObject(tool, "commit", GML_COMMIT);
+    cJSON_AddStringToObject(tool, "glslang", gml_shader_compiler_version().text);
+    cJSON *host = cJSON_AddObjectToObject(root, "host");
+    cJSON_AddStringToObject(host, "os", gml_os_name().text);
+    cJSON_AddStringToObject(host, "cpu", gml_os_cpu_name().text);
+    gml_json_add_count(host, "threads", gml_os_cpu_threads());
+    gml_json_add(root, "device", gml_device_json(facts));
 }
 
 static void add_settings(cJSON *root, const gml_run_header *header, gml_queue queue) {
@@ -137,6 +142,7 @@ char *gml_run_to_json(const gml_run *run, const gml_run_header *header, gml_json
         cJSON_AddItemToArray(warnings, cJSON_CreateString(header->warnings.items[i]));
     cJSON *unfinished = cJSON_AddArrayToObject(root, "unfinished");
     cJSON *experiments = cJSON_AddArrayToObject(root, "experiments");
+    cJSON *resolved = cJSON_AddArrayToObject(root, "resolved");
     cJSON *cases = cJSON_AddArrayToObject(root, "cases");
     cJSON *problems = cJSON_AddArrayToObject(root, "problems");
     bool whole = true;
@@ -146,6 +152,7 @@ char *gml_run_to_json(const gml_run *run, const gml_run_header *header, gml_json
         if (!experiment->finished)
             cJSON_AddItemToArray(unfinished, cJSON_CreateString(experiment->experiment->id));
         whole = text && (!*text || (cJSON_AddItemToArray(experiments, gml_entry_json(experiment->experiment)) &&
+                                    cJSON_AddItemToArray(resolved, gml_resolved_json(experiment->experiment)) &&
                                     cJSON_AddItemToArray(cases, cJSON_CreateRaw(text))));
         for (size_t p = 0; p < experiment->problem_count; p++)
             add_problem(problems, experiment, p);

@@ -1,6 +1,8 @@
 #include "output/listing.h"
 
+#include "output/entry.h"
 #include "output/grid.h"
+#include "output/json.h"
 #include "output/output.h"
 
 #include <stdio.h>
@@ -17,6 +19,18 @@ void gml_print_experiments(const gml_manifest *manifest, const bool *chosen) {
             gml_grid_set(&grid, row, headings[i], cells[i]);
     }
     gml_grid_print(&grid);
+}
+
+cJSON *gml_experiments_json(const gml_manifest *manifest, const bool *chosen) {
+    cJSON *root = cJSON_CreateObject();
+    cJSON *experiments = cJSON_AddArrayToObject(root, "experiments");
+    cJSON *resolved = cJSON_AddArrayToObject(root, "resolved");
+    for (size_t i = 0; i < manifest->count; i++)
+        if (chosen[i]) {
+            cJSON_AddItemToArray(experiments, gml_entry_json(&manifest->experiments[i]));
+            cJSON_AddItemToArray(resolved, gml_resolved_with_axes_json(&manifest->experiments[i]));
+        }
+    return root;
 }
 
 static void print_fact(const char *name, const char *value) { printf("  %-24s%s\n", name, value); }
@@ -75,4 +89,11 @@ void gml_print_device(const gml_device *device, size_t index, bool is_default) {
     for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
         if (!device->has[feature])
             print_fact("lacks", gml_feature_words(feature));
+}
+
+cJSON *gml_listed_device_json(const gml_device *device, size_t index, bool is_default) {
+    cJSON *object = gml_device_json(device);
+    gml_json_add_count(object, "index", index);
+    cJSON_AddBoolToObject(object, "default", is_default);
+    return object;
 }

@@ -8,6 +8,13 @@ void gml_verifier_destroy(gml_verifier *verifier) {
     free(verifier->passed);
 }
 
+static gml_check check_of_field(const gml_user_output *output, uint32_t field) {
+    if (!output->expect[field])
+        return GML_CHECK_NONE;
+    bool is_exact = gml_field_is_exact(&output->layout.fields[field], &output->rules.fields[field]);
+    return is_exact ? GML_CHECK_EXACT : GML_CHECK_TOLERANCE;
+}
+
 gml_check gml_described_check(const gml_case *c) {
     gml_check loosest = GML_CHECK_NONE;
     for (size_t i = 0; i < c->resource_count; i++)
@@ -15,15 +22,26 @@ gml_check gml_described_check(const gml_case *c) {
             loosest = GML_MAX(loosest, c->resources[i].tolerance > 0 ? GML_CHECK_TOLERANCE : GML_CHECK_EXACT);
     for (size_t i = 0; i < c->inspection_count; i++)
         loosest = GML_MAX(loosest, c->inspections[i].check);
+    for (size_t i = 0; i < c->user.output_count; i++)
+        for (uint32_t f = 0; f < c->user.outputs[i].layout.field_count; f++)
+            loosest = GML_MAX(loosest, check_of_field(&c->user.outputs[i], f));
+    return loosest;
+}
+
+static gml_check check_of_resource(const gml_case *c, size_t resource, gml_check of_case) {
     for (size_t i = 0; i < c->user.output_count; i++) {
         const gml_user_output *output = &c->user.outputs[i];
+        bool holds_it = output->counter.id == resource + 1;
+        gml_check expected = GML_CHECK_NONE;
         for (uint32_t f = 0; f < output->layout.field_count; f++) {
-            bool is_exact = gml_field_is_exact(&output->layout.fields[f], &output->rules.fields[f]);
-            if (output->expect[f])
-                loosest = GML_MAX(loosest, is_exact ? GML_CHECK_EXACT : GML_CHECK_TOLERANCE);
+            holds_it |= output->parts[f].id == resource + 1;
+            expected = GML_MAX(expected, check_of_field(output, f));
         }
+        if (holds_it)
+            return expected == GML_CHECK_NONE && of_case == GML_CHECK_BASELINE && !output->unchecked ? of_case
+                                                                                                     : expected;
     }
-    return loosest;
+    return of_case;
 }
 
 static void note_digests(const gml_bound *bound, const uint64_t *digests, gml_verdict *verdict) {
@@ -35,7 +53,8 @@ static void note_digests(const gml_bound *bound, const uint64_t *digests, gml_ve
         bool integers = desc->ordered_integers || (desc->expect && gml_type_kind(desc->expect->desc.type) != 'f');
         if (bound->in_first_run)
             *GML_APPEND(&verdict->arena, verdict->digests, verdict->digest_count) =
-                (gml_output_digest){gml_arena_format(&verdict->arena, "%s", desc->name), digests[i], integers};
+                (gml_output_digest){gml_arena_format(&verdict->arena, "%s", desc->name), digests[i], integers,
+                                    check_of_resource(bound->c, i, verdict->check)};
         verdict->repeatable &= verdict->digests[output++].digest == digests[i];
     }
 }

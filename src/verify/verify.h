@@ -30,6 +30,7 @@ typedef struct gml_output_digest {
     const char *name;
     uint64_t digest; /* after the first run */
     bool ordered_integers;
+    gml_check check; /* one of a user's outputs may have a reference where another has none */
 } gml_output_digest;
 
 typedef enum gml_bounds_check { GML_BOUNDS_UNCHECKED, GML_BOUNDS_BY_GUARD_ZONES, GML_BOUNDS_CHECKED } gml_bounds_check;

@@ -1,5 +1,6 @@
 """The commands behind the buttons. Each is a list of arguments that no shell ever sees."""
 
+import json
 import os
 import re
 import subprocess
@@ -12,6 +13,7 @@ from ..destinations import refuse_users
 from ..files import DATA, DEFAULT_MANIFEST, IN_CHECKOUT, InputError, read_json
 
 Command = list[str]
+LOGGING = ["--verbose-progress", "--progress-json"]
 DEFAULT_REPORT = (DATA if IN_CHECKOUT else Path.cwd()) / "out" / "report.html"
 
 
@@ -55,7 +57,7 @@ def collect(experiments: list[str], settings: Settings, manifest: Path, root: Pa
         iterations=settings.iterations,
         warmup=settings.warmup,
     )
-    return [*command, *["--validation"] * settings.validation, *["--quick"] * settings.quick, "--verbose-progress"]
+    return [*command, *["--validation"] * settings.validation, *["--quick"] * settings.quick, *LOGGING]
 
 
 def artifacts(experiments: list[str], manifest: Path, root: Path) -> Command:
@@ -91,11 +93,19 @@ def list_devices(binary: str) -> tuple[Path, list[str]]:
     path = Path(binary).absolute() if binary else find_binary()
     try:
         done = subprocess.run(
-            [path, "--device-info"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False
+            [path, "--device-info", "--output", "-"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=30,
+            check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise InputError(f"cannot list the devices: {error}") from error
-    devices = re.findall(r"^Device (\d+: .*?)(?: \(default\))?\r?$", done.stdout.decode(errors="replace"), re.M)
+    try:
+        listed = json.loads(done.stdout.decode(errors="replace"))["devices"]
+        devices = [f"{each['index']}: {each['name']}" for each in listed]
+    except (ValueError, KeyError, TypeError):  # it failed, or it is another program
+        devices = []
     if not devices:
         raise InputError(f"{path} lists no device. {done.stderr.decode(errors='replace').strip()}")
     return path, devices

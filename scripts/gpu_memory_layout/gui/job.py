@@ -1,5 +1,6 @@
 """Runs commands one after another beside the window, and ends them with all that they started."""
 
+import json
 import os
 import re
 import shlex
@@ -22,8 +23,16 @@ from .commands import Command
 KEPT_LINES = 5000
 LONGEST_LINE = 2000
 GRACE_SECONDS = 10.0
-# The executable and Ninja print "[3/12]", and Make "[ 25%]".
-_PROGRESS = re.compile(r"\[ *(\d{1,9})(?:/([1-9]\d{0,8})|%)\]")
+# Ninja prints "[3/12]", and Make "[ 25%]".
+_BUILD_PROGRESS = re.compile(r"\[ *(\d{1,9})(?:/([1-9]\d{0,8})|%)\]")
+
+
+def _cases_done(line: str) -> float | None:
+    """The share that a line of --progress-json tells. None for any other line."""
+    with suppress(ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
+        counts = json.loads(line)["progress"]
+        return min(float(counts["done"] / counts["total"]), 1)
+    return None
 
 
 def _start(command: Command, folder: Path | None) -> "subprocess.Popen[str]":
@@ -131,10 +140,14 @@ class Job:
             self._lines.append("$ " + (subprocess.list2cmdline if os.name == "nt" else shlex.join)(command))
             process = _start(command, folder)
             self._process = psutil.Process(process.pid)
+        tells_json = False
         with process:
             assert process.stdout
             for line in iter(partial(process.stdout.readline, LONGEST_LINE), ""):
+                if line.startswith("{") and (share := _cases_done(line)) is not None:
+                    self.progress, tells_json = share, True
+                    continue
                 self._lines.append(line.rstrip("\n"))
-                if step := _PROGRESS.match(line):
+                if not tells_json and (step := _BUILD_PROGRESS.match(line)):
                     self.progress = min(int(step[1]) / int(step[2] or 100), 1)
             return process.wait()

@@ -1,5 +1,6 @@
 """The files that an experiment names, and the source of its shaders with the files that they include."""
 
+import glob
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -77,8 +78,14 @@ def files_of(entry: Json, folders: list[Path]) -> Iterator[tuple[str, Path]]:
     def may_scan(path: Path) -> bool:
         return os.access(path, os.R_OK) and path.stat().st_size <= MOST_SCANNED_BYTES
 
-    for name in _under("file", entry):
-        yield from ((f"a data file of {entry['id']}", folder / name) for folder in folders)
-    for _, path in _shaders(entry, [], folders, may_scan):
+    def matches(key: str) -> Iterator[Path]:
+        """A name may hold expressions in braces, and then stands for every file that fits it."""
+        for name in _under(key, entry):
+            pattern = "*".join(map(glob.escape, re.split(r"\{[^{}]*\}", name)))
+            for folder in folders:
+                yield from (folder / each for each in glob.glob(pattern, root_dir=folder))  # noqa: PTH207 (it may be absolute)
+
+    yield from ((f"a data file of {entry['id']}", path) for path in matches("file"))
+    for _, path in _shaders(entry, [str(path.absolute()) for path in matches("preamble")], folders, may_scan):
         if path:
             yield f"a shader of {entry['id']}", path

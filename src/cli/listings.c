@@ -1,0 +1,45 @@
+#include "cli/listings.h"
+
+#include "base/file.h"
+#include "base/os.h"
+#include "output/listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Releases the document. */
+static bool write_json(cJSON *document, const char *output, gml_error *error) {
+    char *text = cJSON_Print(document);
+    bool ok = text || GML_FAIL(error, "out of host memory");
+    if (ok && strcmp(output, "-") == 0)
+        puts(text);
+    else if (ok)
+        ok = gml_write_text(output, text, error);
+    free(text);
+    cJSON_Delete(document);
+    return ok;
+}
+
+bool gml_list_experiments(const gml_manifest *manifest, const bool *chosen, const char *output, gml_error *error) {
+    if (!output) {
+        gml_print_experiments(manifest, chosen);
+        return true;
+    }
+    if (gml_os_path_kind(output) == GML_PATH_FILE && gml_os_same_file(output, manifest->path))
+        return GML_FAIL(error, "cannot write '%s': it is the manifest", output);
+    return write_json(gml_experiments_json(manifest, chosen), output, error);
+}
+
+bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *output, gml_error *error) {
+    const size_t count = gml_vulkan_device_count(vulkan);
+    if (!output) {
+        for (size_t i = 0; i < count; i++)
+            gml_print_device(gml_vulkan_device(vulkan, i), i, i == default_index);
+        return true;
+    }
+    cJSON *document = cJSON_CreateObject();
+    cJSON *devices = cJSON_AddArrayToObject(document, "devices");
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(devices, gml_listed_device_json(gml_vulkan_device(vulkan, i), i, i == default_index));
+    return write_json(document, output, error);
+}

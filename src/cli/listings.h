@@ -1,0 +1,9 @@
+/* --list and --device-info: text, or JSON where --output names a place for it. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "manifest/manifest.h"
+
+/* `output` is a file, "-" or NULL. */
+bool gml_list_experiments(const gml_manifest *manifest, const bool *chosen, const char *output, gml_error *error);
+bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *output, gml_error *error);
