@@ -26,3 +26,4 @@ for manifest in examples/*/manifest.json; do
     run --manifest "$manifest"
 done
 on_stack .venv/bin/python -m pytest --quiet tests/platforms/test_current_driver.py
+on_stack .venv/bin/python -m pytest --quiet tests/test_images.py -k "any_index or without_a_length"

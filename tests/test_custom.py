@@ -253,9 +253,9 @@ def test_a_3d_image_and_a_shader_with_macros_of_its_own(custom):
         ),
         ("s[i] = 1; z[0] = s[9];", {"head": BUFFERS + "shared float s[65536];"}, "256 KiB of shared memory is past"),
         (
-            "z[0] = a[1].v;",
-            {"head": BUFFERS + "layout(binding = 2) buffer A { float v; } a[2];"},
-            "is an array of descriptors",
+            "z[0] = texelFetch(t, ivec2(0), 1).x;",
+            {"head": BUFFERS + "layout(binding = 2) uniform sampler2DMS t;"},
+            "is a multisampled image",
         ),
         (
             COPY,

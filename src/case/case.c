@@ -148,7 +148,8 @@ gml_slot gml_output(gml_case *c, const gml_array *expect) {
 gml_slot gml_scratch(gml_case *c, uint64_t bytes) { return gml_resource(c, &(gml_resource_desc){.bytes = bytes}); }
 
 uint64_t gml_image_key(const gml_resource_desc *image) {
-    const uint64_t traits[] = {image->bytes, image->format, image->border, image->filtered};
+    const uint64_t traits[] = {image->bytes,       image->format, image->border, image->filtered,
+                               image->blends_mips, image->layers, image->mips};
     return GML_HASH(GML_HASH(GML_HASH_START, image->extent), traits);
 }
 

@@ -7,10 +7,12 @@
 #include "case/array.h"
 #include "case/device.h"
 #include "case/format.h"
+#include "case/image.h"
 #include "case/point.h"
 #include "case/records.h"
 
 #define GML_MAX_SLOTS 32
+#define GML_MAX_ELEMENTS 1024 /* of all of a shader's arrays of descriptors */
 #define GML_MAX_MACROS 10
 #define GML_MAX_AFTER 4
 #define GML_MAX_INCLUDE_DIRS 16
@@ -46,8 +48,6 @@ const gml_array *gml_random(gml_case *c, uint32_t seed, size_t count, uint32_t k
 
 /* ---- Resources ---- */
 
-typedef enum gml_border { GML_BORDER_CLAMP, GML_BORDER_WRAP, GML_BORDER_ZERO } gml_border;
-
 /* Where in some bytes the engine puts the 64-bit device address of a resource, by its slot's id. */
 typedef struct gml_address {
     uint32_t offset, resource_id;
@@ -69,17 +69,21 @@ typedef struct gml_resource_desc {
     bool inspected;   /* set by gml_inspect and gml_add_user_output */
     uint64_t bytes;   /* when neither array gives it */
     gml_placement placement;
-    uint32_t extent[3]; /* makes it a 2D or 3D image, whose arrays hold its texels row by row */
-    gml_format format;  /* of an image or a texel buffer */
-    gml_border border;  /* of a sampled image */
-    bool filtered;
+    uint32_t extent[3]; /* makes it a 1D, 2D or 3D image, whose arrays hold its texels row by row */
+    uint32_t layers;    /* of an array image or a cube map, one after another; 0 for a plain image */
+    /* An image has a resource for each of its `mips`, in order, with that level's extent and a role of its own. */
+    uint32_t mips, mip;
+    gml_format format; /* of an image or a texel buffer */
+    gml_border border; /* of a sampled image */
+    bool filtered, blends_mips;
     gml_addresses addresses; /* in its `data` */
     bool ordered_integers;   /* a user's output whose bits, like those of expected integers, never change */
 } gml_resource_desc;
 
 /* A resource, or a byte range of a buffer. */
 typedef struct gml_slot {
-    uint32_t id; /* 1 + the resource's index; 0 for none */
+    uint32_t id; /* 1 + the resource's index; 0 for none, and for a sampler */
+    gml_image_use use;
     uint64_t offset, bytes;
 } gml_slot;
 
@@ -134,6 +138,7 @@ typedef struct gml_foreign_shader {
     size_t constant_count;
     const char
         *preamble; /* a file that is compiled after the macros and before the source; found as include_dirs are */
+    uint32_t array_length; /* of its arrays of descriptors that declare none */
     uint32_t workgroup[3]; /* for a shader that leaves its size to the host; 0: as declared */
 } gml_foreign_shader;
 
@@ -152,6 +157,9 @@ typedef struct gml_dispatch_desc {
     const gml_foreign_shader *foreign;
     gml_addresses addresses; /* in `push` */
     gml_order order;
+    /* Of the arrays of descriptors, as gml_shader_binding numbers them. They outlive the case. */
+    const gml_slot *elements;
+    size_t element_count;
 } gml_dispatch_desc;
 
 typedef struct gml_host_call {

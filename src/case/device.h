@@ -36,7 +36,8 @@
     X(IMAGE_GATHER, "extended image gathers")                                                                          \
     X(CUBE_ARRAYS, "arrays of cube maps")                                                                              \
     X(INDEXED_BUFFERS, "variable indices into arrays of buffers")                                                      \
-    X(INDEXED_IMAGES, "variable indices into arrays of images")                                                        \
+    X(INDEXED_SAMPLED_IMAGES, "variable indices into arrays of sampled images or samplers")                            \
+    X(INDEXED_STORAGE_IMAGES, "variable indices into arrays of storage images")                                        \
     X(INDEXED_TEXEL_BUFFERS, "variable indices into arrays of texel buffers")                                          \
     X(DESCRIPTOR_INDEXING, "descriptor indexing")                                                                      \
     X(NONUNIFORM_UNIFORM_BUFFERS, "non-uniform indices into arrays of uniform buffers")                                \

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "case/array.h"
+#include "case/format.h"
 
 #define GML_MAX_FIELDS 30
 
 /* Where a field's elements lie: at offset + i / block * block_stride + i % block * stride, in one of the parts. */
 typedef struct gml_field_layout {
     uint64_t offset, stride, block, block_stride;
-    uint32_t part, type, components, unused;
+    uint32_t part, type, components;
+    uint32_t packing; /* a gml_packing; `type` and `components` are those of the unpacked element */
 } gml_field_layout;
 
 /* A plain buffer or an image is a record of one field. A part is one buffer. */
@@ -20,6 +22,10 @@ typedef struct gml_record_layout {
 
 static inline size_t gml_field_bytes(const gml_field_layout *field) {
     return gml_type_bytes(field->type) * field->components;
+}
+
+static inline size_t gml_field_stored_bytes(const gml_field_layout *field) {
+    return field->packing ? sizeof(uint32_t) : gml_field_bytes(field);
 }
 
 static inline uint64_t gml_field_offset(const gml_field_layout *field, uint64_t index) {

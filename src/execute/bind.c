@@ -30,7 +30,7 @@ gml_view gml_bound_guard_zone(const gml_bound *bound, size_t resource) {
 static bool bind_resource(gml_context *context, const gml_resource_desc *desc, gml_bound_resource *resource,
                           gml_error *error) {
     gml_memory *memory = &context->memory;
-    resource->view = (gml_view){.bytes = gml_round_up(desc->bytes, 4), .format = desc->format};
+    resource->view = (gml_view){.bytes = gml_round_up(desc->bytes, 4), .format = desc->format, .mip = desc->mip};
     uint64_t bytes = resource->view.bytes + guard_zone_bytes(context, resource->view.bytes);
     bool in_place = can_be_read_in_place(desc) && !gml_memory_has_fixed_place(memory, desc);
     resource->region = in_place ? gml_memory_hold_upload(memory, desc->data->key, bytes, error)
@@ -38,7 +38,7 @@ static bool bind_resource(gml_context *context, const gml_resource_desc *desc, g
     if (!resource->region)
         return false;
     resource->view.buffer = resource->region->buffer;
-    resource->view.image = resource->region->image;
+    resource->view.image = (resource - desc->mip)->region->image;
     if (is_uploaded(desc))
         resource->upload = gml_memory_hold_upload(memory, desc->data->key, bytes, error);
     return !is_uploaded(desc) || resource->upload;
@@ -46,11 +46,23 @@ static bool bind_resource(gml_context *context, const gml_resource_desc *desc, g
 
 gml_view gml_bound_view(const gml_bound *bound, gml_slot slot) {
     if (!slot.id)
-        return (gml_view){0};
+        return (gml_view){.use = slot.use};
     gml_view view = bound->resources[slot.id - 1].view;
     view.offset = slot.offset;
     view.bytes = slot.bytes;
+    view.use = slot.use;
     return view;
+}
+
+static void include_guard_zones(const gml_context *context, gml_launch *launch) {
+    const gml_shader *shader = gml_kernel_shader(launch->kernel);
+    for (size_t i = 0; i < shader->binding_count; i++) {
+        const gml_shader_binding *binding = &shader->bindings[i];
+        gml_view *views = (gml_view *)gml_launch_views(launch, binding);
+        bool is_guarded = binding->descriptor == GML_STORAGE_BUFFER && !binding->length_is_read;
+        for (uint32_t element = 0; is_guarded && element < gml_descriptor_count(binding); element++)
+            views[element].bytes += guard_zone_bytes(context, views[element].bytes);
+    }
 }
 
 static bool bind_step(gml_bound *bound, const gml_step *step, gml_launch *launch, gml_error *error) {
@@ -62,11 +74,12 @@ static bool bind_step(gml_bound *bound, const gml_step *step, gml_launch *launch
     bound->scope |= GML_SCOPE_SHADER;
     for (size_t i = 0; i < GML_MAX_SLOTS; i++)
         launch->views[i] = gml_bound_view(bound, dispatch->slots[i]);
-    const gml_shader *shader = gml_kernel_shader(launch->kernel);
-    for (const gml_shader_binding *each = shader->bindings; each && each < shader->bindings + shader->binding_count;
-         each++)
-        if (each->descriptor == GML_STORAGE_BUFFER && !each->length_is_read)
-            launch->views[each->slot].bytes += guard_zone_bytes(bound->context, launch->views[each->slot].bytes);
+    gml_view *elements =
+        dispatch->element_count ? gml_arena_allocate(&bound->arena, dispatch->element_count, sizeof *elements) : NULL;
+    for (size_t i = 0; i < dispatch->element_count; i++)
+        elements[i] = gml_bound_view(bound, dispatch->elements[i]);
+    launch->elements = elements;
+    include_guard_zones(bound->context, launch);
     launch->indirect = gml_bound_view(bound, dispatch->indirect);
     launch->push = dispatch->push;
     if (dispatch->addresses.count) /* the case may be bound on another device too */

@@ -46,7 +46,7 @@ static bool is_used_by_the_host(const gml_case *c, size_t resource) {
    it afresh for a case of its own: fetching it from that core's cache takes a GPU up to three times as long. */
 static uint64_t content_key(const gml_case *c, size_t index) {
     const gml_resource_desc *desc = &c->resources[index];
-    if (!gml_is_constant(desc) || desc->addresses.count)
+    if (!gml_is_constant(desc) || desc->addresses.count || desc->mip) /* its region does not hold its image */
         return 0;
     return desc->data->key + (desc->placement != GML_DEVICE_LOCAL && is_used_by_the_host(c, index));
 }

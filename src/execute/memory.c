@@ -157,7 +157,7 @@ gml_region *gml_memory_hold(gml_memory *memory, const gml_resource_desc *resourc
         memory->shared_used += gml_round_up(bytes, PAGE_BYTES);
         return region.buffer ? add(memory, region) : NULL;
     }
-    const gml_resource_desc *image = resource->extent[0] ? resource : NULL;
+    const gml_resource_desc *image = resource->extent[0] && !resource->mip ? resource : NULL;
     region.purpose = image ? gml_image_key(image) : 0;
     gml_region *found = find(memory, region, false);
     return found ? hold(memory, found) : allocate(memory, region, image, error);

@@ -185,11 +185,11 @@ bool gml_adapter_query(gml_adapter *adapter, VkPhysicalDevice handle) {
 
     property_chain properties;
     query_properties(handle, offered, &properties);
+    note_identity(&adapter->facts, &properties);
     gml_query_features(adapter, offered);
     adapter->facts.floats = gml_note_floats(&adapter->features, &properties.floats);
     adapter->matrix_limits = properties.matrices;
     gml_query_matrices(adapter);
-    note_identity(&adapter->facts, &properties);
     note_limits(&adapter->facts, &properties);
     note_subgroups(adapter, &properties);
     query_memory(adapter, offered);

@@ -15,14 +15,17 @@ void gml_keep_binding_features(gml_feature_chain *chain, const VkPhysicalDeviceF
     chain->indexing.descriptorBindingStorageTexelBufferUpdateAfterBind = VK_FALSE;
 }
 
-void gml_note_binding_features(bool *has, const gml_feature_chain *chain) {
+void gml_note_binding_features(gml_device *facts, const gml_feature_chain *chain) {
+    bool *has = facts->has;
     const VkPhysicalDeviceFeatures *core = &chain->core.features;
     const VkPhysicalDeviceDescriptorIndexingFeatures *indexing = &chain->indexing;
     has[GML_FEATURE_CUBE_ARRAYS] = core->imageCubeArray;
     has[GML_FEATURE_INDEXED_BUFFERS] =
         core->shaderUniformBufferArrayDynamicIndexing && core->shaderStorageBufferArrayDynamicIndexing;
-    has[GML_FEATURE_INDEXED_IMAGES] =
-        core->shaderSampledImageArrayDynamicIndexing && core->shaderStorageImageArrayDynamicIndexing;
+    has[GML_FEATURE_INDEXED_SAMPLED_IMAGES] = core->shaderSampledImageArrayDynamicIndexing;
+    /* Debian 12's lavapipe does this right without reporting it, unlike the same for samplers. */
+    has[GML_FEATURE_INDEXED_STORAGE_IMAGES] =
+        core->shaderStorageImageArrayDynamicIndexing || facts->vendor_id == VK_VENDOR_ID_MESA;
     has[GML_FEATURE_INDEXED_TEXEL_BUFFERS] = indexing->shaderUniformTexelBufferArrayDynamicIndexing &&
                                              indexing->shaderStorageTexelBufferArrayDynamicIndexing;
     has[GML_FEATURE_DESCRIPTOR_INDEXING] = indexing->runtimeDescriptorArray;

@@ -157,6 +157,6 @@ static void note_features(bool *has, const gml_feature_chain *chain) {
 void gml_query_features(gml_adapter *adapter, gml_extensions offered) {
     query_features(adapter, offered);
     note_features(adapter->facts.has, &adapter->features);
-    gml_note_binding_features(adapter->facts.has, &adapter->features);
+    gml_note_binding_features(&adapter->facts, &adapter->features);
     adapter->facts.has[GML_FEATURE_FLOAT_CONTROLS] = gml_offers(offered, "VK_KHR_shader_float_controls");
 }

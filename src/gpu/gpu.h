@@ -63,7 +63,7 @@ uint64_t gml_buffer_address(const gml_buffer *buffer); /* needs GML_FEATURE_BUFF
 void gml_buffer_invalidate(const gml_buffer *buffer);
 void gml_buffer_flush(const gml_buffer *buffer);
 
-/* For the main queue only. Its first use must be gml_record_image_load. */
+/* From the resource of its first mip. For the main queue only. Each mip's first use must be gml_record_image_load. */
 gml_image *gml_image_create(gml_gpu *gpu, const gml_resource_desc *desc, gml_error *error);
 void gml_image_destroy(gml_image *image);
 
@@ -72,6 +72,8 @@ typedef struct gml_view {
     uint64_t offset, bytes;
     gml_image *image;
     gml_format format; /* when bound as a texel buffer */
+    uint32_t mip;      /* the level whose texels the buffer holds, and the first that is bound */
+    gml_image_use use;
 } gml_view;
 
 /* ---- Kernels ---- */
@@ -91,7 +93,13 @@ typedef struct gml_launch {
     gml_bytes push;
     uint32_t grid[3], base[3]; /* the number of workgroups, and the id of the first */
     gml_view indirect;
+    const gml_view *elements; /* of the arrays of descriptors */
 } gml_launch;
+
+/* A binding's views: its one, or its array's. */
+static inline const gml_view *gml_launch_views(const gml_launch *launch, const gml_shader_binding *binding) {
+    return binding->length ? &launch->elements[binding->first_element] : &launch->views[binding->slot];
+}
 
 /* Whether the views and push constants suit the kernel and the device. */
 bool gml_launch_check(const gml_launch *launch, gml_error *error);

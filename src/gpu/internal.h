@@ -44,7 +44,7 @@ typedef struct gml_feature_chain {
 
 /* Of arrays of descriptors and of cube maps. `offered` are the core features, of which the chain enables only some. */
 void gml_keep_binding_features(gml_feature_chain *chain, const VkPhysicalDeviceFeatures *offered);
-void gml_note_binding_features(bool *has, const gml_feature_chain *chain);
+void gml_note_binding_features(gml_device *facts, const gml_feature_chain *chain);
 
 #define GML_NO_INDEX UINT32_MAX
 
@@ -140,10 +140,24 @@ struct gml_image {
     gml_gpu *gpu;
     VkImage handle;
     VkDeviceMemory memory;
-    VkImageView view;
-    VkSampler sampler;
-    VkExtent3D extent;
+    VkImageCreateInfo info;
+    gml_format format;
+    VkFormatFeatureFlags abilities;
+    gml_sampler sampler;
+    gml_arena arena;
+    gml_monitor *lock; /* of the views, which are made on first use */
+    struct gml_known_view *views;
+    size_t view_count;
 };
+
+VkImageView gml_image_view(const gml_view *view, const gml_shader_binding *declared, gml_error *error);
+/* Whether the device can bind the image so. */
+bool gml_image_suits(const gml_image *image, const gml_shader_binding *declared, gml_error *error);
+VkFormatProperties gml_format_abilities(const gml_gpu *gpu, gml_format format);
+
+/* Memory of a placement, for a buffer or an image. */
+bool gml_vk_allocate(gml_gpu *gpu, VkMemoryRequirements needs, gml_placement placement, VkDeviceMemory *memory,
+                     gml_error *error);
 
 struct gml_kernel {
     gml_gpu *gpu;
@@ -160,7 +174,9 @@ typedef struct gml_descriptors {
     gml_arena pool_arena, view_arena;
     VkDescriptorPool *pools;
     VkBufferView *texel_views;
-    size_t pool_count, texel_view_count, sets_used;
+    size_t pool_count, texel_view_count;
+    size_t pools_used, sets_left, descriptors_left; /* in the last pool that is used */
+    VkSampler samplers[GML_SAMPLER_COUNT][2];       /* made on first use: for floats, and for integers */
 } gml_descriptors;
 
 VkDescriptorSet gml_descriptors_write(gml_descriptors *descriptors, const gml_launch *launch, gml_error *error);

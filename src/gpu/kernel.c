@@ -23,15 +23,32 @@ static bool device_suffices(const gml_device *device, const gml_shader *shader, 
         return GML_UNSUPPORTED(error, "%s of shared memory is past the device's limit of %s",
                                gml_format_size(shader->shared_bytes).text,
                                gml_format_size(device->max_shared_bytes).text);
-    uint32_t storage_buffers = 0;
+    return true;
+}
+
+static bool descriptors_fit(const gml_adapter *adapter, const gml_shader *shader, gml_error *error) {
+    uint32_t used[GML_DESCRIPTOR_COUNT] = {0};
     for (size_t i = 0; i < shader->binding_count; i++) {
         if (shader->bindings[i].slot >= GML_MAX_SLOTS)
             return GML_FAIL(error, "the shader is past the limit of %d bindings", GML_MAX_SLOTS);
-        storage_buffers += shader->bindings[i].descriptor == GML_STORAGE_BUFFER;
+        used[shader->bindings[i].descriptor] += gml_descriptor_count(&shader->bindings[i]);
     }
-    if (storage_buffers > device->max_storage_buffers)
-        return GML_UNSUPPORTED(error, "%u storage buffers are past the device's limit of %u", storage_buffers,
-                               device->max_storage_buffers);
+    VkPhysicalDeviceProperties device;
+    vkGetPhysicalDeviceProperties(adapter->handle, &device);
+    const struct {
+        const char *kind;
+        uint32_t count, limit;
+    } kinds[] = {{"storage buffers", used[GML_STORAGE_BUFFER], adapter->facts.max_storage_buffers},
+                 {"uniform buffers", used[GML_UNIFORM_BUFFER], device.limits.maxPerStageDescriptorUniformBuffers},
+                 {"samplers", used[GML_SAMPLER] + used[GML_SAMPLED_IMAGE], device.limits.maxPerStageDescriptorSamplers},
+                 {"sampled images", used[GML_SAMPLED_IMAGE] + used[GML_IMAGE_WITHOUT_SAMPLER] + used[GML_TEXEL_BUFFER],
+                  device.limits.maxPerStageDescriptorSampledImages},
+                 {"storage images", used[GML_STORAGE_IMAGE] + used[GML_STORAGE_TEXEL_BUFFER],
+                  device.limits.maxPerStageDescriptorStorageImages}};
+    for (size_t i = 0; i < GML_COUNT(kinds); i++)
+        if (kinds[i].count > kinds[i].limit)
+            return GML_UNSUPPORTED(error, "%u %s are past the device's limit of %u", kinds[i].count, kinds[i].kind,
+                                   kinds[i].limit);
     return true;
 }
 
@@ -40,9 +57,9 @@ static bool build_layout(gml_kernel *kernel, gml_error *error) {
     const gml_shader *shader = kernel->shader;
     VkDescriptorSetLayoutBinding bindings[GML_MAX_SLOTS];
     for (size_t i = 0; i < shader->binding_count; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){shader->bindings[i].slot,
-                                                     gml_vk_descriptor_type(shader->bindings[i].descriptor), 1,
-                                                     VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        bindings[i] = (VkDescriptorSetLayoutBinding){
+            shader->bindings[i].slot, gml_vk_descriptor_type(shader->bindings[i].descriptor),
+            gml_descriptor_count(&shader->bindings[i]), VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     const VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                  .bindingCount = (uint32_t)shader->binding_count,
                                                  .pBindings = bindings};
@@ -130,7 +147,8 @@ gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t s
     const gml_device *device = &gpu->adapter->facts;
     if (!device_suffices(device, shader, error) || !gml_floats_suffice(&device->floats, &shader->floats, error) ||
         !gml_matrices_suffice(gpu->adapter, shader, subgroup_size ? subgroup_size : device->subgroup_size, error) ||
-        !build_layout(kernel, error) || !build_pipeline(kernel, subgroup_size, error)) {
+        !descriptors_fit(gpu->adapter, shader, error) || !build_layout(kernel, error) ||
+        !build_pipeline(kernel, subgroup_size, error)) {
         gml_kernel_destroy(kernel);
         return NULL;
     }

@@ -1,14 +1,19 @@
 /* The commands that a submission can hold. */
 #include "gpu/internal.h"
 
-static bool binds_the_same(const gml_launch *a, const gml_launch *b) {
-    bool same = a->kernel == b->kernel;
-    for (size_t i = 0; same && i < GML_MAX_SLOTS; i++) {
-        const gml_view *x = &a->views[i];
-        const gml_view *y = &b->views[i];
-        same = x->buffer == y->buffer && x->offset == y->offset && x->bytes == y->bytes;
-    }
+#include <string.h>
+
+static bool same_views(const gml_view *a, const gml_view *b, size_t count) {
+    bool same = true;
+    for (const gml_view *end = a + count; same && a < end; a++, b++)
+        same = a->buffer == b->buffer && a->offset == b->offset && a->bytes == b->bytes &&
+               memcmp(&a->use, &b->use, sizeof a->use) == 0;
     return same;
+}
+
+static bool binds_the_same(const gml_launch *a, const gml_launch *b) {
+    return a->kernel == b->kernel && same_views(a->views, b->views, GML_MAX_SLOTS) &&
+           (a->elements == b->elements || same_views(a->elements, b->elements, a->kernel->shader->element_count));
 }
 
 void gml_record_launch(gml_commands *commands, const gml_launch *launch) {
@@ -45,35 +50,6 @@ void gml_record_copy(gml_commands *commands, gml_view from, gml_view to) {
 void gml_record_fill(gml_commands *commands, gml_view to, uint32_t word) {
     if (commands->recording)
         vkCmdFillBuffer(commands->handle, to.buffer->handle, to.offset, to.bytes, word);
-}
-
-static VkBufferImageCopy whole_image(const gml_image *image) {
-    return (VkBufferImageCopy){.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = image->extent};
-}
-
-void gml_record_image_load(gml_commands *commands, gml_view view) {
-    if (!commands->recording)
-        return;
-    const VkImageMemoryBarrier discard = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                          .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .image = view.image->handle,
-                                          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    vkCmdPipelineBarrier(commands->handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
-                         NULL, 0, NULL, 1, &discard);
-    const VkBufferImageCopy region = whole_image(view.image);
-    vkCmdCopyBufferToImage(commands->handle, view.buffer->handle, view.image->handle, VK_IMAGE_LAYOUT_GENERAL, 1,
-                           &region);
-}
-
-void gml_record_image_store(gml_commands *commands, gml_view view) {
-    const VkBufferImageCopy region = whole_image(view.image);
-    if (commands->recording)
-        vkCmdCopyImageToBuffer(commands->handle, view.image->handle, VK_IMAGE_LAYOUT_GENERAL, view.buffer->handle, 1,
-                               &region);
 }
 
 static void record_barrier(gml_commands *commands, unsigned scope, bool to_host) {

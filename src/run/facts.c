@@ -29,7 +29,7 @@ static uint64_t hash_slot(uint64_t key, const gml_case *c, gml_slot slot) {
     const gml_resource_desc *resource = slot.id ? &c->resources[slot.id - 1] : NULL;
     const uint64_t facts[] = {slot.id, slot.offset, slot.bytes, resource && resource->data ? resource->data->key : 0,
                               resource && resource->extent[0] ? gml_image_key(resource) : 0};
-    return GML_HASH(key, facts);
+    return GML_HASH(GML_HASH(key, facts), slot.use);
 }
 
 static uint64_t launch_key(const gml_bound *bound) {
@@ -47,7 +47,9 @@ static uint64_t launch_key(const gml_bound *bound) {
             key = gml_hash(GML_HASH(key, step->dispatch.subgroup_size), shader->words, 4 * shader->word_count);
         key = gml_hash(GML_HASH(key, launch->grid), step->dispatch.push.data, step->dispatch.push.size);
         for (size_t slot = 0; slot < GML_MAX_SLOTS; slot++)
-            key = step->dispatch.slots[slot].id ? hash_slot(key, c, step->dispatch.slots[slot]) : key;
+            key = hash_slot(key, c, step->dispatch.slots[slot]);
+        for (size_t element = 0; element < step->dispatch.element_count; element++)
+            key = hash_slot(key, c, step->dispatch.elements[element]);
     }
     return key;
 }

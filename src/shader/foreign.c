@@ -8,6 +8,7 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 
 uint64_t gml_foreign_hash(uint64_t hash, const gml_foreign_shader *foreign) {
     hash = GML_HASH(GML_HASH(hash, foreign->vulkan_minor), foreign->workgroup);
+    hash = GML_HASH(hash, foreign->array_length);
     hash = hash_text(hash_text(hash, foreign->entry), foreign->preamble);
     for (size_t i = 0; i < GML_MAX_INCLUDE_DIRS; i++)
         hash = hash_text(hash, foreign->include_dirs[i]);

@@ -56,7 +56,7 @@ void gml_reflect_slicing(const gml_module *module);
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
 /* Lists a variable, which points to `type`, if it is a descriptor. */
 bool gml_reflect_binding(gml_arena *arena, const gml_module *module, uint32_t variable, const uint32_t *type,
-                         uint32_t storage, bool is_foreign, gml_error *error);
+                         uint32_t storage, const gml_foreign_shader *foreign, gml_error *error);
 /* Specialises the words too, and renumbers a foreign shader's bindings. */
 bool gml_shader_reflect(gml_arena *arena, gml_shader *shader, const gml_foreign_shader *foreign, bool *size_is_default,
                         gml_error *error);

@@ -7,13 +7,16 @@
 typedef enum gml_descriptor {
     GML_STORAGE_BUFFER,
     GML_UNIFORM_BUFFER,
+    GML_SAMPLER,
     GML_TEXEL_BUFFER,
+    GML_STORAGE_TEXEL_BUFFER,
     GML_STORAGE_IMAGE,
     GML_SAMPLED_IMAGE,
     GML_IMAGE_WITHOUT_SAMPLER,
     GML_DESCRIPTOR_COUNT
 } gml_descriptor;
 
+static inline bool gml_has_texels(gml_descriptor descriptor) { return descriptor >= GML_TEXEL_BUFFER; }
 static inline bool gml_is_image_descriptor(gml_descriptor descriptor) { return descriptor >= GML_STORAGE_IMAGE; }
 
 /* A number, a vector, a matrix or an array of those. Structs are flattened, to names such as "lights[1].colour". */
@@ -40,6 +43,8 @@ typedef struct gml_shader_binding {
     uint32_t dimensions; /* of an image */
     gml_format format;   /* GML_FORMAT_COUNT where none is declared */
     char texel_kind;     /* as gml_type_kind */
+    bool is_layered, is_cube;
+    uint32_t length, first_element; /* of an array of descriptors; a length of 0 for a single one */
 } gml_shader_binding;
 
 /* A specialisation constant. */
@@ -67,6 +72,8 @@ typedef struct gml_shader_file {
     uint64_t hash;    /* of its content; 0 if it could not be read */
 } gml_shader_file;
 
+static inline uint32_t gml_descriptor_count(const gml_shader_binding *binding) { return GML_MAX(binding->length, 1); }
+
 /* It lists only what its entry point uses. */
 struct gml_shader {
     uint32_t *words;
@@ -76,7 +83,7 @@ struct gml_shader {
     uint32_t workgroup[3];
     uint64_t shared_bytes;
     gml_shader_binding *bindings;
-    size_t binding_count;
+    size_t binding_count, element_count;
     gml_block push;
     gml_shader_constant *constants; /* all that it declares */
     size_t constant_count;

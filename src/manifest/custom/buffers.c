@@ -6,15 +6,14 @@
 static void size_buffer(gml_user_case *user, gml_user_buffer *buffer) {
     const gml_custom_buffer *spec = buffer->spec;
     gml_record_layout *layout = &buffer->layout;
-    buffer->shape = (gml_resource_desc){.format = spec->format, .border = spec->border, .filtered = spec->filtered};
+    buffer->shape = (gml_resource_desc){
+        .format = spec->format, .border = spec->border, .filtered = spec->filtered, .blends_mips = spec->blends_mips};
     layout->count = gml_user_whole(user, spec->count, "count", 1, 1, UINT32_MAX);
-    for (size_t axis = 0; axis < 3 && spec->extent.sides[axis]; axis++) {
-        buffer->shape.extent[axis] = (uint32_t)gml_user_whole(user, spec->extent.sides[axis], "extent", 1, 1, 1 << 17);
-        layout->count *= buffer->shape.extent[axis];
-    }
     for (const gml_custom_field *field = spec->fields; field < spec->fields + spec->field_count; field++)
-        layout->fields[layout->field_count++] =
-            (gml_field_layout){.type = field->type, .components = field->components};
+        layout->fields[layout->field_count++] = (gml_field_layout){
+            .type = field->type, .components = field->components, .packing = gml_format_packing(spec->format)};
+    if (spec->extent.sides[0])
+        gml_size_image(user, buffer);
 }
 
 static void create_parts(gml_user_case *user, gml_user_buffer *buffer) {
@@ -28,7 +27,9 @@ static void create_parts(gml_user_case *user, gml_user_buffer *buffer) {
         gml_resource_desc desc = buffer->shape;
         desc.name = layout->part_count > 1 ? buffer->spec->fields[part].name : buffer->spec->name;
         desc.bytes = part_bytes[part];
-        desc.data = values[0] ? gml_pack_part(user->c, layout, part, desc.bytes, values) : NULL;
+        if (values[0])
+            desc.data = layout->fields[0].packing ? gml_packed_texels(user, buffer, values[0])
+                                                  : gml_pack_part(user->c, layout, part, desc.bytes, values);
         desc.overwritten = buffer->spec->scratch;
         buffer->parts[part] = gml_resource(user->c, &desc);
     }
@@ -60,11 +61,11 @@ void gml_describe_buffers(gml_user_case *user) {
         gml_user_buffer *buffer = &user->buffers[i];
         buffer->spec = &variant->buffers[i];
         user->buffer_name = buffer->spec->name;
-        if (buffer->spec->values) /* a uniform block, which each pass lays out as its shader says */
+        if (buffer->spec->values || buffer->spec->is_sampler) /* each pass lays a block out as its shader says */
             continue;
         size_buffer(user, buffer);
         if (!gml_user_stopped(user))
-            create_parts(user, buffer);
+            gml_for_each_mip(user, buffer, create_parts);
     }
     /* Last, since a table may name a buffer that is listed after it. */
     for (size_t i = 0; i < variant->buffer_count && !gml_user_stopped(user); i++) {

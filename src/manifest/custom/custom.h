@@ -9,9 +9,15 @@
 typedef struct gml_user_buffer {
     const gml_custom_buffer *spec;
     gml_record_layout layout;
-    gml_slot parts[GML_MAX_FIELDS]; /* after the swaps so far; none for a uniform block */
-    gml_resource_desc shape;        /* the extent and format */
+    gml_slot parts[GML_MAX_FIELDS];       /* after the swaps so far; none for a uniform block */
+    gml_resource_desc shape;              /* the extent and format */
+    struct gml_user_buffer *smaller_mips; /* of an image with `mips`, whose first this is */
 } gml_user_buffer;
+
+static inline uint32_t gml_user_mips(const gml_user_buffer *buffer) { return GML_MAX(buffer->shape.mips, 1); }
+static inline gml_user_buffer *gml_user_mip(gml_user_buffer *buffer, uint32_t mip) {
+    return mip ? &buffer->smaller_mips[mip - 1] : buffer;
+}
 
 typedef struct gml_user_case {
     gml_case *c;
@@ -65,6 +71,17 @@ const gml_array *gml_file_values(gml_user_case *user, const gml_template *file, 
 bool gml_save_npy(const char *path, gml_type type, const uint64_t *shape, size_t rank, const void *data,
                   gml_error *error);
 
+/* images.c */
+void gml_size_image(gml_user_case *user, gml_user_buffer *buffer);
+/* With `mip` in the scope. Anything without `mips` is visited once. */
+void gml_for_each_mip(gml_user_case *user, gml_user_buffer *buffer, void (*visit)(gml_user_case *, gml_user_buffer *));
+/* Its extent, with the layers as one more side. */
+void gml_image_shape(const gml_user_buffer *buffer, uint32_t sides[3]);
+
+/* texels.c */
+const gml_array *gml_packed_texels(gml_user_case *user, const gml_user_buffer *buffer, const gml_array *values);
+gml_field_rules gml_default_texel_rules(gml_format format, gml_field_rules rules);
+
 /* buffers.c */
 void gml_describe_buffers(gml_user_case *user);
 
@@ -74,6 +91,13 @@ gml_bytes gml_fill_block(gml_user_case *user, const gml_block *block, const gml_
                          gml_addresses *addresses);
 /* The value that an object has for a member such as "lights[1].colour", as one key or as nested objects and lists. */
 const gml_given *gml_find_member(const gml_given *object, const char *member);
+
+/* descriptors.c */
+/* The length that arrays of descriptors get if they declare none. */
+uint32_t gml_longest_array(gml_user_case *user, gml_custom_bindings bindings);
+/* Sets the binding's slot or, for an array, its share of the dispatch's elements. */
+void gml_fill_binding(gml_user_case *user, const gml_custom_binding *given, uint32_t part,
+                      const gml_shader_binding *declared, gml_slot *slot, gml_slot *elements);
 
 /* bindings.c */
 void gml_bind_resources(gml_user_case *user, gml_custom_bindings bindings, const gml_shader *shader,

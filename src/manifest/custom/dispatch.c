@@ -45,6 +45,7 @@ gml_dispatch_desc gml_choose_shader(gml_user_case *user, const gml_custom_dispat
     gml_arena *arena = &user->c->arena;
     gml_foreign_shader *foreign = gml_arena_copy(arena, &spec->foreign, sizeof *foreign);
     gml_dispatch_desc dispatch = {spec->shader, .foreign = foreign};
+    foreign->array_length = gml_longest_array(user, spec->bindings);
     add_constants(user, foreign, spec->constants);
     for (size_t axis = 0; axis < 3 && spec->workgroup.sides[0]; axis++)
         foreign->workgroup[axis] =

@@ -20,9 +20,9 @@ static uint64_t place_struct(gml_field_layout *fields, uint32_t count, uint64_t 
     for (gml_field_layout *field = fields; field < fields + count; field++) {
         uint64_t aligned = block ? aggregate_alignment(alignment(field, by), by) : alignment(field, by);
         field->offset = gml_round_up(end, aligned);
-        field->stride = block ? gml_round_up(gml_field_bytes(field), aligned) : 0;
+        field->stride = block ? gml_round_up(gml_field_stored_bytes(field), aligned) : 0;
         field->block = GML_MAX(block, 1);
-        end = field->offset + (block ? block * field->stride : gml_field_bytes(field));
+        end = field->offset + (block ? block * field->stride : gml_field_stored_bytes(field));
         widest = GML_MAX(widest, aligned);
     }
     uint64_t bytes = gml_round_up(end, aggregate_alignment(widest, by));

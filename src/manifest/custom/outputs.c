@@ -7,12 +7,8 @@ static gml_field_rules rules_of(gml_user_case *user, const gml_custom_buffer *sp
     gml_field_rules rules = gml_user_rules(user, field);
     if (!spec->checked) /* it must still be written */
         rules.ignored_components = 0;
-    if (rules.kind == GML_TOLERANCE_DEFAULT && gml_type_kind(field->type) != 'f' && spec->is_texels &&
-        gml_format_about(spec->format)->seen_as_floats) {
-        rules.kind = GML_TOLERANCE_SCALED; /* devices may round a normalised channel either way */
-        rules.tolerance = 1;
-    }
-    return rules;
+    return rules.kind == GML_TOLERANCE_DEFAULT && spec->is_texels ? gml_default_texel_rules(spec->format, rules)
+                                                                  : rules;
 }
 
 static void expect_files(gml_user_case *user, const gml_user_buffer *buffer, gml_user_output *output) {
@@ -32,7 +28,7 @@ static void describe_output(gml_user_case *user, const gml_user_buffer *buffer) 
     gml_user_output output = {spec->name, *layout, .rules = {.unordered = spec->unordered, .partial = spec->partial},
                               .unchecked = !spec->checked};
     memcpy(output.parts, buffer->parts, sizeof output.parts);
-    memcpy(output.extent, buffer->shape.extent, sizeof output.extent);
+    gml_image_shape(buffer, output.extent);
     if (spec->counter) {
         output.counter = gml_user_buffer_of(user, spec->counter)->parts[0];
         output.counter_type = spec->counter->fields[0].type;
@@ -44,7 +40,8 @@ static void describe_output(gml_user_case *user, const gml_user_buffer *buffer) 
         output.rules.names[i] = spec->fields[i].name;
         ordered_integers &=
             gml_type_kind(field->type) != 'f' && gml_field_is_exact(field, &rules) && !rules.ignored_components;
-        if (buffer->parts[field->part].bytes < gml_field_offset(field, layout->count - 1) + gml_field_bytes(field))
+        if (buffer->parts[field->part].bytes <
+            gml_field_offset(field, layout->count - 1) + gml_field_stored_bytes(field))
             gml_user_reject(user, "a swap leaves it in a buffer that is too small");
     }
     if (spec->checked)
@@ -67,14 +64,17 @@ static void describe_input(gml_user_case *user, const gml_user_buffer *buffer) {
     }
 }
 
+static void describe_role(gml_user_case *user, gml_user_buffer *buffer) {
+    if (buffer->spec->output)
+        describe_output(user, buffer);
+    if (!buffer->spec->scratch)
+        describe_input(user, buffer);
+}
+
 void gml_describe_outputs(gml_user_case *user) {
     for (size_t i = 0; i < user->variant->buffer_count && !gml_user_stopped(user); i++) {
-        const gml_user_buffer *buffer = &user->buffers[i];
-        user->buffer_name = buffer->spec->name;
-        if (buffer->spec->output)
-            describe_output(user, buffer);
-        if (!buffer->spec->scratch)
-            describe_input(user, buffer);
+        user->buffer_name = user->buffers[i].spec->name;
+        gml_for_each_mip(user, &user->buffers[i], describe_role);
     }
     user->buffer_name = NULL;
     user->c->user.may_change_nothing = user->variant->allow_unchanged;

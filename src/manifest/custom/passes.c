@@ -7,18 +7,24 @@
 #define MAX_STEPS 10000
 #define MAX_TURNS (100 * (size_t)MAX_STEPS) /* of loops, which may run without adding a step */
 
-static void swap_buffers(gml_user_case *user, gml_custom_swap pair) {
-    gml_user_buffer *a = gml_user_buffer_of(user, pair.a);
-    gml_user_buffer *b = gml_user_buffer_of(user, pair.b);
-    if (!a->layout.part_count || a->layout.part_count != b->layout.part_count ||
-        memcmp(a->shape.extent, b->shape.extent, sizeof a->shape.extent) != 0 || a->shape.format != b->shape.format)
-        gml_user_reject(user, "'%s' and '%s' are too unlike to swap", pair.a->name, pair.b->name);
-    for (uint32_t part = 0; part < a->layout.part_count && !gml_user_stopped(user); part++) {
+static void swap_parts(gml_user_case *user, gml_user_buffer *a, gml_user_buffer *b) {
+    for (uint32_t part = 0; part < a->layout.part_count; part++) {
         gml_slot slot = a->parts[part];
         a->parts[part] = b->parts[part];
         b->parts[part] = slot;
         user->c->resources[slot.id - 1].overwritten = user->c->resources[a->parts[part].id - 1].overwritten = true;
     }
+}
+
+static void swap_buffers(gml_user_case *user, gml_custom_swap pair) {
+    gml_user_buffer *a = gml_user_buffer_of(user, pair.a);
+    gml_user_buffer *b = gml_user_buffer_of(user, pair.b);
+    if (!a->layout.part_count || a->layout.part_count != b->layout.part_count ||
+        memcmp(a->shape.extent, b->shape.extent, sizeof a->shape.extent) != 0 || a->shape.format != b->shape.format ||
+        a->shape.layers != b->shape.layers || gml_user_mips(a) != gml_user_mips(b))
+        gml_user_reject(user, "'%s' and '%s' are too unlike to swap", pair.a->name, pair.b->name);
+    for (uint32_t mip = 0; mip < gml_user_mips(a) && !gml_user_stopped(user); mip++)
+        swap_parts(user, gml_user_mip(a, mip), gml_user_mip(b, mip));
 }
 
 /* A whole number is the word itself. One that is written as a float is a value of the buffer's type. */

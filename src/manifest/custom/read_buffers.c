@@ -9,8 +9,6 @@ typedef struct entries {
 
 static void read_format(gml_reader *reader, const gml_owners *owners, gml_custom_buffer *buffer) {
     const char *name = gml_text_setting(owners, "format");
-    const char *border = gml_text_setting(owners, "border");
-    const char *filter = gml_text_setting(owners, "filter");
     gml_nearest nearest = {.typed = name};
     gml_format format = 0;
     for (; format < GML_FORMAT_COUNT && !gml_respell((char *)name, gml_format_about(format)->name); format++)
@@ -20,9 +18,6 @@ static void read_format(gml_reader *reader, const gml_owners *owners, gml_custom
         format = GML_R32_UINT;
     }
     buffer->format = format;
-    buffer->filtered = filter && strcmp(filter, "linear") == 0;
-    if (border && strcmp(border, "clamp") != 0)
-        buffer->border = strcmp(border, "wrap") == 0 ? GML_BORDER_WRAP : GML_BORDER_ZERO;
     buffer->fields[0].type = gml_format_about(format)->type;
     buffer->fields[0].components = gml_format_about(format)->channels;
 }
@@ -92,7 +87,7 @@ static gml_custom_binding read_buffer(gml_reader *reader, entries entry, const g
     buffer->values = gml_read_layers(reader, &owners, "values");
     if (buffer->values && gml_setting(&owners, "expect"))
         gml_read_mistake(reader, "it has an 'expect', but is a uniform block");
-    if (buffer->values)
+    if (buffer->values || gml_read_sampler(reader, &owners, buffer))
         return binding;
     bool is_records = gml_setting(&owners, "fields");
     buffer->count = gml_read_number(reader, gml_setting(&owners, "count"));
@@ -101,6 +96,7 @@ static gml_custom_binding read_buffer(gml_reader *reader, entries entry, const g
     bool is_image = buffer->extent.sides[0];
     if (is_image == (buffer->count != NULL) || (is_image && !buffer->is_texels) || (buffer->is_texels && is_records))
         gml_read_mistake(reader, "give a 'count' with a 'type' or 'fields'; for an image, an 'extent' with a 'format'");
+    gml_read_mips_and_layers(reader, &owners, buffer);
     buffer->scratch = cJSON_IsTrue(gml_setting(&owners, "scratch"));
     buffer->output = cJSON_IsTrue(gml_setting(&owners, "output"));
     buffer->unordered = cJSON_IsTrue(gml_setting(&owners, "unordered"));

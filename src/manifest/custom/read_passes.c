@@ -15,10 +15,7 @@ static gml_custom_bindings read_bindings(gml_reader *reader, const cJSON *listed
     gml_custom_bindings bindings = {0};
     reader->item_count += (size_t)cJSON_GetArraySize(listed);
     GML_EACH (item, listed)
-        *GML_APPEND(reader->arena, bindings.items, bindings.count) = (gml_custom_binding){
-            gml_read_buffer_name(reader,
-                                 cJSON_IsObject(item) ? gml_json_text(item, "buffer") : cJSON_GetStringValue(item)),
-            gml_read_number(reader, gml_json(item, "set")), gml_read_number(reader, gml_json(item, "binding"))};
+        *GML_APPEND(reader->arena, bindings.items, bindings.count) = gml_read_binding(reader, item);
     return bindings;
 }
 

@@ -48,6 +48,12 @@ const gml_custom_buffer *gml_read_buffer_name(gml_reader *reader, const char *na
 void gml_read_type(gml_reader *reader, const char *text, gml_custom_field *field);
 void gml_read_field(gml_reader *reader, const gml_owners *owners, const gml_owners *variant, gml_custom_field *field);
 
+/* read_images.c */
+/* Reads how a sampler or an image samples. True for a sampler, which has nothing else. */
+bool gml_read_sampler(gml_reader *reader, const gml_owners *owners, gml_custom_buffer *buffer);
+void gml_read_mips_and_layers(gml_reader *reader, const gml_owners *owners, gml_custom_buffer *buffer);
+gml_custom_binding gml_read_binding(gml_reader *reader, const cJSON *item);
+
 /* read_buffers.c: gives where the buffers are bound by default. */
 gml_custom_bindings gml_read_buffers(gml_reader *reader, const gml_owners *variant);
 

@@ -91,7 +91,10 @@ typedef struct gml_custom_buffer {
     gml_custom_sides extent;
     gml_format format;
     gml_border border;
-    bool filtered;
+    bool filtered, blends_mips;
+    const gml_expression *layers, *mips, *init_mips;
+    bool has_all_mips;
+    bool is_sampler; /* which has no fields */
 
     bool scratch, output;
     bool checked; /* false if no channel of any field is */
@@ -102,8 +105,11 @@ typedef struct gml_custom_buffer {
 /* ---- Passes ---- */
 
 typedef struct gml_custom_binding {
-    const gml_custom_buffer *buffer; /* NULL for a gap */
+    const gml_custom_buffer *buffer; /* NULL for a gap; of a list, its first */
     const gml_expression *set, *binding;
+    const gml_expression *mip, *mips, *layer;
+    struct gml_custom_binding *elements; /* a list, for an array of descriptors */
+    size_t element_count;
 } gml_custom_binding;
 
 typedef struct gml_custom_bindings {

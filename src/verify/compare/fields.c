@@ -33,7 +33,10 @@ static void gather(const gml_field_layout *layout, const char *part, size_t firs
         size_t run = layout->block == 1 ? count : GML_MIN(end - first, layout->block - first % layout->block);
         size_t stride = even_stride(layout, first, run);
         const char *from = part + gml_field_offset(layout, first);
-        if (stride == bytes)
+        if (layout->packing)
+            for (size_t i = 0; i < run; i++)
+                gml_unpack_texel(layout->packing, *(const uint32_t *)(from + i * stride), (uint16_t *)(to + i * bytes));
+        else if (stride == bytes)
             memcpy(to, from, run * bytes);
         else if (bytes == 4)
             copy_spaced(to, from, run, stride, 4);
@@ -51,7 +54,7 @@ static void gather(const gml_field_layout *layout, const char *part, size_t firs
 const void *gml_field_read(const gml_field *field, size_t first, size_t count, gml_chunk *room) {
     const gml_field_layout *layout = field->layout;
     size_t bytes = gml_field_bytes(layout);
-    if (!field->ignored && even_stride(layout, first, count) == bytes)
+    if (!field->ignored && !layout->packing && even_stride(layout, first, count) == bytes)
         return field->part + gml_field_offset(layout, first);
     char *values = (char *)room->words;
     gather(layout, field->part, first, count, values);
@@ -70,9 +73,25 @@ uint64_t gml_field_poison(const gml_field *field, uint32_t poison, uint64_t inde
     return twice & UINT64_MAX >> (64 - 8 * bytes);
 }
 
+/* A packed texel is written whole, and only its whole word is sure to differ between the poisons. */
+static bool find_unwritten_texels(const gml_field *field, size_t first, size_t count, bool *unwritten) {
+    bool any = false;
+    for (size_t i = first; i < first + count; i++) {
+        uint64_t at = gml_field_offset(field->layout, i);
+        bool is_unwritten = *(const uint32_t *)(field->part + at) == GML_POISON &&
+                            *(const uint32_t *)(field->second_run + at) == GML_SECOND_POISON;
+        for (uint32_t k = 0; k < field->layout->components; k++)
+            *unwritten++ = is_unwritten && !(field->ignored >> k & 1);
+        any |= is_unwritten;
+    }
+    return any;
+}
+
 bool gml_field_unwritten(const gml_field *field, size_t first, size_t count, bool unwritten[GML_CHUNK]) {
     if (!field->second_run)
         return false;
+    if (field->layout->packing)
+        return find_unwritten_texels(field, first, count, unwritten);
     gml_field again = *field;
     again.part = field->second_run;
     gml_chunk rooms[2];

@@ -93,7 +93,7 @@ static void inspect_chunk(const inspection *job, size_t first, size_t count, fin
     gml_chunk room;
     const char *values = gml_field_read(field, first, count, &room);
     bool any_nan = job->refuses_nan && holds_nan(type, values, count * components);
-    if (field->second_run && gml_type_kind(type) != 'f' && bytes > 1)
+    if (field->second_run && gml_type_kind(type) != 'f' && bytes > 1 && !field->layout->packing)
         find_accumulated(field, first, count, values, any_unwritten ? unwritten : NULL, found);
     for (size_t i = 0, at = 0; (any_unwritten || any_nan) && i < count; i++) {
         uint32_t missing = 0;
