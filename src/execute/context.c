@@ -9,8 +9,10 @@ gml_context *gml_context_create(const gml_context_desc *desc, gml_error *error) 
                              .commands = gml_commands_create(desc->gpu, GML_QUEUE_MAIN, error)};
     if (context->commands &&
         gml_utilities_create(&context->utilities, desc->gpu, context->kernels, desc->builtin_shader_dir, error) &&
-        gml_staging_create(&context->staging, desc->gpu, error))
+        gml_staging_create(&context->staging, desc->gpu, error)) {
+        gml_kernels_keep_for_good(context->kernels);
         return context;
+    }
     gml_context_destroy(context);
     return NULL;
 }
@@ -18,6 +20,7 @@ gml_context *gml_context_create(const gml_context_desc *desc, gml_error *error) 
 void gml_context_destroy(gml_context *context) {
     if (!context)
         return;
+    gml_ahead_stop(&context->ahead);
     gml_keep_alive_stop(context->keep_alive);
     for (size_t queue = 0; queue < GML_QUEUE_COUNT; queue++)
         for (size_t i = 0; i < context->spare_commands[queue].count; i++)

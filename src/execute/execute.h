@@ -10,6 +10,7 @@
    or, for steps on several queues or on the host, go through a gml_schedule. A case's first run is gml_run_first. */
 #pragma once
 
+#include "execute/ahead.h"
 #include "execute/keep_alive.h"
 #include "execute/memory.h"
 #include "execute/staging.h"
@@ -31,6 +32,7 @@ typedef struct gml_context {
     gml_context_desc desc;
     const gml_device *device;
     gml_kernels *kernels;
+    gml_ahead ahead;
     gml_utilities utilities;
     gml_memory memory;
     gml_arrays arrays;

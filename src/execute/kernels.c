@@ -1,219 +1,287 @@
 #include "execute/kernels.h"
 
-#include "base/file.h"
 #include "base/os.h"
 #include "base/parallel.h"
 #include "case/macros.h"
+#include "execute/builds.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a checking or a tracing copy, or of the functions that such copies call. */
-typedef struct instrumented {
-    gml_instrumented copy;
-    gml_kernel *kernel;
-    gml_error error;
-} instrumented;
+#define BUCKETS 4096
+#define MOST_KEPT 256 /* of the entries that nothing waits for */
 
 typedef struct entry {
     uint64_t key;
-    gml_arena arena;
-    gml_shader_desc source;
-    uint32_t subgroup_size;
-    gml_shader shader;
-    bool has_shader;
-    gml_kernel *kernel;
-    gml_error error;
-    instrumented *copies[2]; /* by whether it traces */
+    struct entry *next; /* in its bucket */
+    uint64_t last_use;
+    size_t users;      /* threads that are describing a case with it */
+    bool is_busy;      /* one thread has the build to itself */
+    bool is_awaited;   /* it was made ahead, and has not been asked for yet */
+    bool is_permanent; /* one of the context's own */
+    bool is_requested;
+    gml_build build;
 } entry;
 
+typedef struct entries {
+    entry **items;
+    size_t count;
+} entries;
+
 struct gml_kernels {
-    gml_gpu *gpu;
-    gml_arena arena;
-    const char *builtin_dir, *builtin_includes;
-    instrumented *libraries[2];
-    gml_text device_macros;
-    entry **entries;
-    size_t count, compiled;
+    gml_builder builder;
+    entries requested;
+    gml_monitor *monitor; /* of what follows, and of each entry but its build */
+    entry *buckets[BUCKETS];
+    entries all;
+    uint64_t clock;
+    gml_arena paths_arena;
+    const char **paths; /* that any build has read, also one that is gone */
+    size_t path_count;
 };
 
+static void append(entries *list, entry *added) {
+    list->items = (entry **)gml_reallocate((void *)list->items, (list->count + 1) * sizeof *list->items);
+    list->items[list->count++] = added;
+}
+
+static void drop(gml_kernels *kernels, size_t index) {
+    entry *dropped = kernels->all.items[index];
+    entry **link = &kernels->buckets[dropped->key % BUCKETS];
+    while (*link != dropped)
+        link = &(*link)->next;
+    *link = dropped->next;
+    kernels->all.items[index] = kernels->all.items[--kernels->all.count];
+    gml_build_free(&dropped->build);
+    free(dropped);
+}
+
 gml_kernels *gml_kernels_create(gml_gpu *gpu, const char *builtin_shader_dir) {
-    gml_shader_compiler_start();
     gml_kernels *kernels = gml_allocate(1, sizeof *kernels);
-    kernels->gpu = gpu;
-    kernels->builtin_dir = gml_arena_format(&kernels->arena, "%s", builtin_shader_dir);
-    kernels->builtin_includes = gml_path_join(&kernels->arena, builtin_shader_dir, "include");
-    const gml_device *device = gml_gpu_device(gpu);
-    gml_text_append(&kernels->device_macros,
-                    "#define MAX_WORKGROUP %u\n#define MAX_SHARED_BYTES %u\n#define DEFAULT_WORKGROUP %u\n",
-                    device->max_workgroup_threads, device->max_shared_bytes, gml_device_default_workgroup(device));
-    for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
-        gml_text_append(&kernels->device_macros, "#define HAS_%s %d\n", gml_feature_name(feature),
-                        device->has[feature]);
+    gml_builder_start(&kernels->builder, gpu, builtin_shader_dir);
+    kernels->monitor = gml_monitor_create();
     return kernels;
 }
 
 void gml_kernels_destroy(gml_kernels *kernels) {
     if (!kernels)
         return;
-    for (size_t i = 0; i < kernels->count; i++) {
-        gml_kernel_destroy(kernels->entries[i]->kernel);
-        for (size_t trace = 0; trace < 2; trace++)
-            gml_kernel_destroy(kernels->entries[i]->copies[trace] ? kernels->entries[i]->copies[trace]->kernel : NULL);
-        gml_arena_free(&kernels->entries[i]->arena);
-    }
-    free(kernels->device_macros.data);
-    gml_arena_free(&kernels->arena);
+    while (kernels->all.count)
+        drop(kernels, 0);
+    gml_builder_stop(&kernels->builder);
+    gml_monitor_destroy(kernels->monitor);
+    gml_arena_free(&kernels->paths_arena);
+    free((void *)kernels->all.items);
+    free((void *)kernels->requested.items);
     free(kernels);
-    gml_shader_compiler_stop();
 }
 
-static uint64_t hash_text(uint64_t key, const char *text) { return text ? gml_hash(key, text, strlen(text) + 1) : key; }
+/* ---- Finding and building ---- */
 
-static uint64_t kernel_key(const gml_point *point, const gml_dispatch_desc *dispatch, const char *macros) {
-    const gml_foreign_shader *foreign = dispatch->foreign;
-    uint64_t key = hash_text(hash_text(GML_HASH(GML_HASH_START, dispatch->subgroup_size), macros), point->shader_dir);
-    key = hash_text(key, dispatch->shader);
-    return foreign ? gml_foreign_hash(key, foreign) : key;
-}
-
-/* A copy that outlives the case. */
-static gml_shader_desc describe_source(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
-                                       const char *macros) {
-    gml_arena *arena = &kernels->arena;
-    uint32_t lanes =
-        dispatch->subgroup_size ? dispatch->subgroup_size : gml_device_sure_lanes(gml_gpu_device(kernels->gpu));
-    gml_shader_desc source = {
-        point->shader_dir, gml_arena_format(arena, "%s", dispatch->shader),
-        .macros = gml_arena_format(arena, "%s", macros),
-        .device_macros = gml_arena_format(arena, "%s#define SUBGROUP_SIZE %u\n", kernels->device_macros.data, lanes)};
-    size_t dirs = 0;
-    if (dispatch->foreign) {
-        const gml_foreign_shader *foreign = source.foreign = gml_foreign_copy(arena, dispatch->foreign);
-        source.preamble = foreign->preamble ? gml_path_join(arena, point->manifest_dir, foreign->preamble) : NULL;
-        for (; dirs < GML_MAX_INCLUDE_DIRS && foreign->include_dirs[dirs]; dirs++)
-            source.include_dirs[dirs] = gml_path_join(arena, point->manifest_dir, foreign->include_dirs[dirs]);
+static void note_paths(gml_kernels *kernels, const gml_shader *shader) {
+    for (size_t i = 0; i < shader->file_count; i++) {
+        size_t known = 0;
+        while (known < kernels->path_count && strcmp(kernels->paths[known], shader->files[i].path) != 0)
+            known++;
+        if (known == kernels->path_count)
+            *GML_APPEND(&kernels->paths_arena, kernels->paths, kernels->path_count) =
+                gml_arena_format(&kernels->paths_arena, "%s", shader->files[i].path);
     }
-    source.include_dirs[dirs] = gml_path_join(arena, point->shader_dir, "include");
-    source.include_dirs[dirs + 1] = kernels->builtin_includes;
-    return source;
 }
 
-static entry *find_or_add(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
+/* With the monitor, which it gives up. */
+static entry *occupy(gml_kernels *kernels, entry *wanted) {
+    while (wanted->is_busy)
+        gml_monitor_wait(kernels->monitor);
+    wanted->is_busy = true;
+    gml_monitor_unlock(kernels->monitor);
+    return wanted;
+}
+
+/* `held` is for work ahead, which may be on any thread: the entry is added to it, and stays until it is let go. */
+static entry *open_entry(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                         entries *held) {
     gml_text macros = gml_macro_lines(point, dispatch);
-    uint64_t key = kernel_key(point, dispatch, macros.data);
-    size_t index = 0;
-    while (index < kernels->count && kernels->entries[index]->key != key)
-        index++;
-    if (index == kernels->count) {
-        entry added = {key, .source = describe_source(kernels, point, dispatch, macros.data),
-                       .subgroup_size = dispatch->subgroup_size};
-        *GML_APPEND(&kernels->arena, kernels->entries, kernels->count) =
-            gml_arena_copy(&kernels->arena, &added, sizeof added);
+    const uint64_t key = gml_build_key(point, dispatch, macros.data);
+    gml_monitor_lock(kernels->monitor);
+    entry **link = &kernels->buckets[key % BUCKETS];
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = gml_allocate(1, sizeof(entry));
+        **link = (entry){key, .is_awaited = true,
+                         .build = gml_build_describe(&kernels->builder, point, dispatch, macros.data)};
+        append(&kernels->all, *link);
     }
     free(macros.data);
-    return kernels->entries[index];
+    entry *found = *link;
+    found->last_use = ++kernels->clock;
+    found->is_awaited &= held != NULL;
+    if (held) {
+        found->users++;
+        append(held, found);
+    }
+    return occupy(kernels, found);
 }
 
-static bool compile_shader(entry *job) {
-    if (!job->has_shader && !job->error.text[0])
-        job->has_shader = gml_shader_compile(&job->arena, &job->source, &job->shader, &job->error);
-    return job->has_shader;
+static void close_entry(gml_kernels *kernels, entry *done) {
+    gml_monitor_lock(kernels->monitor);
+    note_paths(kernels, &done->build.shader);
+    done->is_busy = false;
+    gml_monitor_wake_all(kernels->monitor);
+    gml_monitor_unlock(kernels->monitor);
 }
 
-static const gml_shader *shader_alone(void *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
-                                      gml_error *error) {
-    entry *found = find_or_add(kernels, point, dispatch);
-    if (compile_shader(found))
-        return &found->shader;
-    *error = found->error;
-    return NULL;
+static const gml_shader *find_shader(gml_kernels *kernels, entry *open, gml_error *error) {
+    const bool ok = gml_build_shader(&open->build);
+    if (!ok)
+        *error = open->build.error;
+    close_entry(kernels, open);
+    return ok ? &open->build.shader : NULL;
 }
 
-gml_compiler gml_kernels_compiler(gml_kernels *kernels) { return (gml_compiler){shader_alone, kernels}; }
+static const gml_shader *compile_now(void *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                     gml_error *error) {
+    return find_shader(kernels, open_entry(kernels, point, dispatch, NULL), error);
+}
+
+gml_compiler gml_kernels_compiler(gml_kernels *kernels) { return (gml_compiler){compile_now, kernels}; }
+
+static void build_kernel(gml_kernels *kernels, entry *wanted) {
+    gml_monitor_lock(kernels->monitor);
+    gml_build_kernel(&kernels->builder, &occupy(kernels, wanted)->build);
+    close_entry(kernels, wanted);
+}
+
+typedef struct preparation {
+    gml_kernels *kernels;
+    entries held;
+} preparation;
+
+static const gml_shader *compile_ahead(void *context, const gml_point *point, const gml_dispatch_desc *dispatch,
+                                       gml_error *error) {
+    preparation *job = context;
+    return find_shader(job->kernels, open_entry(job->kernels, point, dispatch, &job->held), error);
+}
+
+void gml_kernels_prepare(gml_kernels *kernels, const gml_point *point, gml_describe_fn describe) {
+    preparation job = {kernels};
+    gml_case *c = gml_case_create(point, gml_gpu_device(kernels->builder.gpu), (gml_compiler){compile_ahead, &job});
+    describe(c);
+    for (size_t i = 0; i < job.held.count && !c->problem.text[0]; i++)
+        build_kernel(kernels, job.held.items[i]);
+    gml_case_destroy(c);
+    gml_monitor_lock(kernels->monitor);
+    for (size_t i = 0; i < job.held.count; i++)
+        job.held.items[i]->users--;
+    gml_monitor_unlock(kernels->monitor);
+    free((void *)job.held.items);
+}
 
 void gml_kernels_request(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch) {
-    find_or_add(kernels, point, dispatch);
+    entry *found = open_entry(kernels, point, dispatch, NULL);
+    if (!found->build.kernel && !found->build.error.text[0] && !found->is_requested)
+        append(&kernels->requested, found);
+    found->is_requested = true;
+    close_entry(kernels, found);
 }
 
-static void compile_library(gml_kernels *kernels, bool trace) {
-    if (kernels->libraries[trace])
-        return;
-    instrumented *library = kernels->libraries[trace] = gml_arena_allocate(&kernels->arena, 1, sizeof *library);
-    const gml_shader_desc source = {kernels->builtin_dir,
-                                    "engine/instrument.comp",
-                                    {kernels->builtin_includes},
-                                    trace ? "#define TRACE 1\n" : "#define TRACE 0\n",
-                                    ""};
-    gml_shader_compile(&kernels->arena, &source, &library->copy.shader, &library->error);
-}
-
-static void compile_copy(const gml_kernels *kernels, entry *job, bool trace) {
-    if (job->copies[trace])
-        return;
-    const instrumented *library = kernels->libraries[trace];
-    instrumented *made = job->copies[trace] = gml_arena_allocate(&job->arena, 1, sizeof *made);
-    gml_shader_desc source = job->source;
-    gml_shader with_lines;
-    const bool keeps_loops = trace || gml_gpu_device(kernels->gpu)->type == GML_CPU;
-    source.line_info = true;
-    made->error = library->error;
-    if (made->error.text[0] || !gml_shader_compile(&job->arena, &source, &with_lines, &made->error))
-        return;
-    if (gml_shader_instrument(&job->arena,
-                              &(gml_instrument_desc){source.name, &with_lines, &library->copy.shader, trace, keeps_loops},
-                              &made->copy, &made->error))
-        made->kernel = gml_kernel_create(kernels->gpu, &made->copy.shader, job->subgroup_size, &made->error);
-    if (!made->kernel)
-        gml_error_set(&made->error, true, "%s cannot be instrumented: %s", gml_path_shown(source.name),
-                      made->error.text);
-}
-
-static void compile_entries(void *context, size_t first, size_t count) {
-    const gml_kernels *kernels = context;
-    for (size_t i = first; i < first + count; i++) {
-        entry *job = kernels->entries[kernels->compiled + i];
-        if (compile_shader(job))
-            job->kernel = gml_kernel_create(kernels->gpu, &job->shader, job->subgroup_size, &job->error);
-        if (job->kernel && job->source.foreign)
-            compile_copy(kernels, job, false);
-    }
+static void build_requested(void *context, size_t first, size_t count) {
+    gml_kernels *kernels = context;
+    for (size_t i = first; i < first + count; i++)
+        build_kernel(kernels, kernels->requested.items[i]);
 }
 
 void gml_kernels_compile(gml_kernels *kernels) {
-    for (size_t i = kernels->compiled; i < kernels->count; i++)
-        if (kernels->entries[i]->source.foreign)
-            compile_library(kernels, false);
-    gml_parallel_for(kernels->count - kernels->compiled, 1, compile_entries, kernels);
-    kernels->compiled = kernels->count;
+    gml_parallel_for(kernels->requested.count, 1, build_requested, kernels);
+    kernels->requested.count = 0;
 }
 
 const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
                                   gml_error *error) {
-    const entry *found = find_or_add(kernels, point, dispatch);
     gml_kernels_compile(kernels);
-    if (!found->kernel)
-        *error = found->error;
-    return found->kernel;
+    entry *found = open_entry(kernels, point, dispatch, NULL);
+    gml_build_kernel(&kernels->builder, &found->build);
+    const gml_kernel *kernel = found->build.kernel;
+    if (!kernel)
+        *error = found->build.error;
+    close_entry(kernels, found);
+    return kernel;
 }
 
 const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
                                        bool trace, const gml_instrumented **copy, gml_error *error) {
-    entry *found = find_or_add(kernels, point, dispatch);
-    compile_library(kernels, trace);
-    compile_copy(kernels, found, trace);
-    *copy = &found->copies[trace]->copy;
-    if (!found->copies[trace]->kernel)
-        *error = found->copies[trace]->error;
-    return found->copies[trace]->kernel;
+    entry *found = open_entry(kernels, point, dispatch, NULL);
+    const gml_built_copy *made = gml_build_copy(&kernels->builder, &found->build, trace);
+    close_entry(kernels, found);
+    *copy = &made->copy;
+    if (!made->kernel)
+        *error = made->error;
+    return made->kernel;
+}
+
+gml_shader gml_kernels_find_files(gml_kernels *kernels, gml_arena *arena, const gml_point *point,
+                                  const gml_dispatch_desc *dispatch) {
+    gml_text macros = gml_macro_lines(point, dispatch);
+    gml_build build = gml_build_describe(&kernels->builder, point, dispatch, macros.data);
+    gml_shader shader;
+    gml_shader_compile(arena, &build.source, &shader, &build.error);
+    gml_build_free(&build);
+    free(macros.data);
+    return shader;
 }
 
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path) {
-    for (size_t i = 0; i < kernels->count; i++)
-        for (size_t j = 0; j < kernels->entries[i]->shader.file_count; j++)
-            if (gml_os_same_file(kernels->entries[i]->shader.files[j].path, path))
-                return true;
-    return false;
+    bool found = false;
+    gml_monitor_lock(kernels->monitor);
+    for (size_t i = 0; i < kernels->path_count && !found; i++)
+        found = gml_os_same_file(kernels->paths[i], path);
+    gml_monitor_unlock(kernels->monitor);
+    return found;
+}
+
+/* ---- Forgetting ---- */
+
+void gml_kernels_keep_for_good(gml_kernels *kernels) {
+    for (size_t i = 0; i < kernels->all.count; i++)
+        kernels->all.items[i]->is_permanent = true;
+}
+
+void gml_kernels_trim(gml_kernels *kernels) {
+    gml_monitor_lock(kernels->monitor);
+    for (size_t idle = SIZE_MAX; idle > MOST_KEPT + 1 && !kernels->requested.count;) {
+        size_t oldest = 0;
+        idle = 0;
+        for (size_t i = 0; i < kernels->all.count; i++) {
+            const entry *each = kernels->all.items[i];
+            if (each->users || each->is_awaited || each->is_permanent)
+                continue;
+            oldest = !idle++ || each->last_use < kernels->all.items[oldest]->last_use ? i : oldest;
+        }
+        if (idle > MOST_KEPT)
+            drop(kernels, oldest);
+    }
+    gml_monitor_unlock(kernels->monitor);
+}
+
+void gml_kernels_refresh(gml_kernels *kernels) {
+    uint64_t fresh = 0; /* a search leaves many builds of the same files, which are then read only once */
+    kernels->requested.count = kernels->path_count = 0;
+    gml_arena_free(&kernels->paths_arena);
+    for (size_t i = kernels->all.count; i-- > 0;) {
+        entry *each = kernels->all.items[i];
+        const gml_shader *shader = &each->build.shader;
+        const uint64_t files = gml_shader_files_key(shader, true);
+        each->is_awaited = each->is_requested = false;
+        /* An error may have had a passing cause, such as a compiler that was not installed. */
+        if (!each->is_permanent && (each->build.error.text[0] || (files != fresh && gml_shader_is_stale(shader)))) {
+            drop(kernels, i);
+            continue;
+        }
+        fresh = each->is_permanent ? fresh : files;
+        note_paths(kernels, shader);
+    }
+    gml_kernels_trim(kernels);
 }
 
 bool gml_launch_set_grid(gml_launch *launch, const gml_device *device, const gml_dispatch_desc *dispatch,

@@ -2,6 +2,7 @@
 #include "run/runner.h"
 
 #include "base/os.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 
@@ -88,13 +89,39 @@ gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result) {
     return gml_context_describe(runner->context, &result->planned.point, result->planned.describe);
 }
 
+static void for_each_cache(gml_runner *runner, void (*call)(gml_kernels *kernels)) {
+    gml_context *const contexts[] = {runner->context, runner->verifier.robust_context};
+    for (size_t i = 0; i < GML_COUNT(contexts) && !runner->held_count; i++)
+        if (contexts[i])
+            call(contexts[i]->kernels);
+}
+
+void gml_runner_trim(gml_runner *runner) { for_each_cache(runner, gml_kernels_trim); }
+
+void gml_runner_refresh(gml_runner *runner) { for_each_cache(runner, gml_kernels_refresh); }
+
+typedef struct compilation {
+    gml_runner *runner;
+    gml_result *const *results;
+} compilation;
+
+static void prepare_kernels(void *context, size_t first, size_t count) {
+    const compilation *job = context;
+    for (gml_result *const *each = job->results + first; each < job->results + first + count; each++)
+        if ((*each)->status == GML_NOT_RUN && (*each)->planned.point.custom && gml_runner_can_go_on(job->runner))
+            gml_kernels_prepare(job->runner->context->kernels, &(*each)->planned.point, (*each)->planned.describe);
+}
+
 void gml_runner_compile(gml_runner *runner, gml_result *const *results, size_t count) {
+    if (count)
+        gml_runner_suit(runner, results[0]->experiment);
+    if (gml_runner_can_go_on(runner))
+        gml_runner_trim(runner);
+    /* Describing a user's case needs its shaders, so that is done in parallel too. */
+    gml_parallel_for(count, 1, prepare_kernels, &(compilation){runner, results});
     for (size_t i = 0; i < count && gml_runner_can_go_on(runner); i++) {
-        if (results[i]->status != GML_NOT_RUN)
+        if (results[i]->status != GML_NOT_RUN || results[i]->planned.point.custom)
             continue;
-        gml_runner_suit(runner, results[i]->experiment);
-        if (!gml_runner_can_go_on(runner))
-            return;
         gml_case *c = gml_runner_describe(runner, results[i]);
         results[i]->needs_closed_queue = false;
         for (size_t step = 0; step < c->step_count; step++)

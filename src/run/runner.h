@@ -84,7 +84,11 @@ bool gml_runner_reopen(gml_runner *runner, bool with_every_queue);
 bool gml_runner_can_go_on(const gml_runner *runner);
 bool gml_runner_is_hung(const gml_runner *runner);
 
-/* Optional: compiles the cases' shaders together, in parallel, and sets their `needs_closed_queue`. */
+/* Call it between runs: it forgets every kernel whose files have changed, and those that were not used lately. */
+void gml_runner_refresh(gml_runner *runner);
+/* Only the second of those, and only if the runner holds no case. */
+void gml_runner_trim(gml_runner *runner);
+/* Optional: compiles the shaders of one experiment's cases in parallel, and sets their `needs_closed_queue`. */
 void gml_runner_compile(gml_runner *runner, gml_result *const *results, size_t count);
 /* Measures the ceilings, which admitting does once by itself. False sets the runner's `failure`. */
 bool gml_runner_calibrate(gml_runner *runner);

@@ -135,3 +135,5 @@ const gml_shader_constant *gml_shader_find_constant(const gml_shader *shader, co
 bool gml_shader_mentions(const gml_shader *shader, const char *identifier);
 /* Whether compiling again would read something else: a file's content differs, or a missing include has appeared. */
 bool gml_shader_is_stale(const gml_shader *shader);
+/* A hash of its files' content as it was read and, if asked, of where they and its missing includes were looked for. */
+uint64_t gml_shader_files_key(const gml_shader *shader, bool with_paths);

@@ -51,6 +51,15 @@ bool gml_shader_is_stale(const gml_shader *shader) {
     return stale;
 }
 
+uint64_t gml_shader_files_key(const gml_shader *shader, bool with_paths) {
+    uint64_t key = GML_HASH_START;
+    for (const gml_shader_file *file = shader->files; file && file < shader->files + shader->file_count; file++)
+        key = gml_hash(GML_HASH(key, file->hash), file->path, with_paths ? strlen(file->path) : 0);
+    for (size_t i = 0; with_paths && i < shader->absent_count; i++)
+        key = gml_hash(key, shader->absent[i], strlen(shader->absent[i]) + 1);
+    return key;
+}
+
 static const gml_source *read_source(gml_sources *sources, const char *path, const char *name) {
     const char *real = gml_os_real_path(&sources->scratch, path);
     for (size_t i = 0; i < sources->count; i++)
