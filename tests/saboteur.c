@@ -9,7 +9,7 @@
      flip_bit            the top bit of the last output's last element is flipped before each check
      flip_bit_late       only before the check that follows sampling
      and those of clocks.h */
-#include "cli/cli.h"
+#include "cli/entry.h"
 #include "clocks.h"
 #include "disguises.h"
 #include "faults.h"

@@ -30,6 +30,9 @@ bool gml_os_make_folder(const char *path);
 uint64_t gml_os_file_bytes(const char *path);
 /* Changes when the file is written or replaced: a hash of its size, its times and its identity. 0 without a file. */
 uint64_t gml_os_file_version(const char *path);
+/* Makes the file this long, and maps all of it. NULL on failure. */
+void *gml_os_map_for_writing(const char *path, uint64_t bytes);
+void gml_os_unmap(void *mapped, uint64_t bytes);
 bool gml_os_sync_file(FILE *file);
 bool gml_os_replace_file(const char *from, const char *to);
 unsigned gml_os_process_id(void);
@@ -53,4 +56,5 @@ void gml_monitor_destroy(gml_monitor *monitor);
 void gml_monitor_lock(gml_monitor *monitor);
 void gml_monitor_unlock(gml_monitor *monitor);
 void gml_monitor_wait(gml_monitor *monitor);
+void gml_monitor_wait_at_most(gml_monitor *monitor, double ns);
 void gml_monitor_wake_all(gml_monitor *monitor);

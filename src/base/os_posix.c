@@ -153,6 +153,18 @@ uint64_t gml_os_file_version(const char *path) {
     return GML_HASH(GML_HASH(GML_HASH(GML_HASH_START, times), status.st_size), status.st_ino);
 }
 
+void *gml_os_map_for_writing(const char *path, uint64_t bytes) {
+    int file = open(path, O_RDWR | O_CREAT, 0600);
+    if (file < 0)
+        return NULL;
+    void *mapped =
+        ftruncate(file, (off_t)bytes) ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void gml_os_unmap(void *mapped, uint64_t bytes) { munmap(mapped, bytes); }
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) { return rename(from, to) == 0; }
@@ -242,3 +254,11 @@ void gml_monitor_lock(gml_monitor *monitor) { pthread_mutex_lock(&monitor->mutex
 void gml_monitor_unlock(gml_monitor *monitor) { pthread_mutex_unlock(&monitor->mutex); }
 void gml_monitor_wait(gml_monitor *monitor) { pthread_cond_wait(&monitor->condition, &monitor->mutex); }
 void gml_monitor_wake_all(gml_monitor *monitor) { pthread_cond_broadcast(&monitor->condition); }
+
+void gml_monitor_wait_at_most(gml_monitor *monitor, double ns) {
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    long long end_ns = end.tv_nsec + (long long)ns;
+    end = (struct timespec){end.tv_sec + (time_t)(end_ns / 1000000000), (long)(end_ns % 1000000000)};
+    pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &end);
+}

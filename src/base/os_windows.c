@@ -93,6 +93,24 @@ uint64_t gml_os_file_version(const char *path) {
     return GML_HASH(GML_HASH_START, facts);
 }
 
+void *gml_os_map_for_writing(const char *path, uint64_t bytes) {
+    HANDLE file = CreateFileA(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_ALWAYS,
+                              FILE_ATTRIBUTE_TEMPORARY, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    HANDLE mapping = CreateFileMappingA(file, NULL, PAGE_READWRITE, (DWORD)(bytes >> 32), (DWORD)bytes, NULL);
+    void *mapped = mapping ? MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0) : NULL;
+    if (mapping)
+        CloseHandle(mapping);
+    CloseHandle(file);
+    return mapped;
+}
+
+void gml_os_unmap(void *mapped, uint64_t bytes) {
+    (void)bytes;
+    UnmapViewOfFile(mapped);
+}
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) {
@@ -183,4 +201,8 @@ void gml_monitor_wake_all(gml_monitor *monitor) { WakeAllConditionVariable(&moni
 
 void gml_monitor_wait(gml_monitor *monitor) {
     SleepConditionVariableSRW(&monitor->condition, &monitor->lock, INFINITE, 0);
+}
+
+void gml_monitor_wait_at_most(gml_monitor *monitor, double ns) {
+    SleepConditionVariableSRW(&monitor->condition, &monitor->lock, (DWORD)(ns / 1e6) + 1, 0);
 }

@@ -15,11 +15,11 @@
 
 typedef struct program {
     double start_ns;
-    gml_seams seams;
+    gml_resident *resident;
+    const gml_command *command;
     gml_options options;
     const char *data_dir;
     gml_selection selection, old;
-    gml_thread *compiler_setup;
     gml_vulkan *vulkan;
     gml_error error;
 } program;
@@ -78,7 +78,7 @@ static bool find_device(program *p, size_t *index) {
 }
 
 static gml_exit print_devices(program *p) {
-    p->vulkan = gml_vulkan_create(&(gml_vulkan_desc){0}, &p->error);
+    p->vulkan = gml_resident_vulkan(p->resident, &(gml_vulkan_desc){.interrupted = p->command->interrupted}, &p->error);
     if (!p->vulkan)
         return fail(p, GML_EXIT_NO_DEVICE);
     bool ok = gml_list_devices(p->vulkan, default_device(p->vulkan), p->options.output, &p->error);
@@ -131,16 +131,17 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .submission_limit_ns = options->profile ? 0 : limit_ns, /* a profiler wants it whole */
                              .iterations = options->iterations,
                              .warmup = options->warmup,
-                             .guard_clock = guards_clock && !options->profile,
+                             .guard_clock = guards_clock && !options->verify_only,
                              .verbose = options->verbose,
                              .verifies_every_batch = options->validation,
+                             .verify_only = options->verify_only,
                              .profile = options->profile,
                              .allow_stray_reads = options->allow_stray_reads,
                              .stray_reads_setting = "--allow-stray-reads",
                              .explain = options->explain,
                              .explain_for = options->target,
-                             .faults = p->seams.faults,
-                             .replace_time = p->seams.replace_time};
+                             .faults = p->resident->seams.faults,
+                             .replace_time = p->resident->seams.replace_time};
 }
 
 static gml_exit run_experiments(program *p) {
@@ -148,18 +149,24 @@ static gml_exit run_experiments(program *p) {
     /* Planned once without a device, so that mistakes are told at once and on any machine. */
     if (!build_plans(p, (gml_plan_limits){.largest_default_size = UINT64_MAX}))
         return fail(p, GML_EXIT_BAD_INPUT);
+    if (options->list_inputs)
+        return gml_list_inputs(&p->selection.plan, &p->selection.manifest, &p->error) ? GML_EXIT_DONE
+                                                                                      : fail(p, GML_EXIT_FAILED);
     if (!output_is_writable(p))
         return fail(p, GML_EXIT_FAILED);
-    const volatile sig_atomic_t *interrupted = gml_catch_interrupts();
+    const volatile sig_atomic_t *interrupted =
+        p->command->interrupted ? p->command->interrupted : gml_catch_interrupts();
     size_t index = 0;
-    p->compiler_setup = gml_shader_compiler_start_early();
-    p->vulkan = gml_vulkan_create(
-        &(gml_vulkan_desc){options->validation, options->profile, interrupted, p->seams.disguise_driver}, &p->error);
+    gml_resident_start_compiler(p->resident);
+    p->vulkan = gml_resident_vulkan(
+        p->resident,
+        &(gml_vulkan_desc){options->validation, options->profile, interrupted, p->resident->seams.disguise_driver},
+        &p->error);
     if (!p->vulkan || !find_device(p, &index))
         return fail(p, GML_EXIT_NO_DEVICE);
     gml_device *device = gml_vulkan_device(p->vulkan, index);
-    if (p->seams.weaken_device)
-        p->seams.weaken_device(device);
+    if (p->resident->seams.weaken_device)
+        p->resident->seams.weaken_device(device);
     if (!build_plans(p, (gml_plan_limits){gml_device_comfortable_size(device), device->type == GML_CPU, device}))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (!p->selection.plan.case_count) {
@@ -168,16 +175,17 @@ static gml_exit run_experiments(program *p) {
         return GML_EXIT_FAILED;
     }
     return gml_session_run(&(gml_session_desc){options, describe_runner(p, index), &p->selection,
-                                               options->against ? &p->old : NULL, interrupted, p->start_ns});
+                                               options->against ? &p->old : NULL, interrupted, p->start_ns, p->resident,
+                                               p->command->reader});
 }
 
 static bool load_manifest(program *p, gml_selection *selection, const char *path) {
     return gml_manifest_load(&selection->manifest, path, data_path(p, "config/manifest.schema.json"), &p->error);
 }
 
-static gml_exit run_program(program *p, int argc, char **argv) {
+static gml_exit run_program(program *p) {
     gml_options *options = &p->options;
-    if (!gml_options_parse(options, argc, argv, &p->error))
+    if (!gml_options_parse(options, p->command->argc, p->command->argv, &p->error))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (options->help)
         gml_options_print_help();
@@ -186,6 +194,10 @@ static gml_exit run_program(program *p, int argc, char **argv) {
                gml_shader_compiler_version().text);
     if (options->help || options->version)
         return GML_EXIT_DONE;
+    if (options->worker) {
+        gml_log("error: --worker takes no other option");
+        return GML_EXIT_BAD_INPUT;
+    }
     if (options->device_info)
         return print_devices(p);
 
@@ -205,19 +217,14 @@ static gml_exit run_program(program *p, int argc, char **argv) {
     return run_experiments(p);
 }
 
-gml_exit gml_main(int argc, char **argv, gml_seams seams) {
-    program p = {.start_ns = gml_os_now_ns(), .seams = seams};
-    gml_use_utf8_console();
-    gml_exit status = run_program(&p, argc, argv);
+gml_exit gml_run_command(gml_resident *resident, const gml_command *command) {
+    program p = {gml_os_now_ns(), resident, command};
+    gml_exit status = run_program(&p);
+    gml_resident_idle(resident);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GML_EXIT_DONE) {
         gml_log("error: cannot write to standard output");
         status = GML_EXIT_FAILED;
     }
-    /* Objects that were leaked show only now. */
-    if (p.vulkan && gml_vulkan_take_validation_error(p.vulkan, &p.error) && status == GML_EXIT_DONE)
-        status = fail(&p, GML_EXIT_FAILED);
-    gml_vulkan_destroy(p.vulkan);
-    gml_shader_compiler_stop_early(p.compiler_setup);
     gml_arena_free(&p.selection.plan.arena);
     gml_arena_free(&p.old.plan.arena);
     gml_manifest_free(&p.selection.manifest);

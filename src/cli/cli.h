@@ -1,6 +1,7 @@
 #pragma once
 
-#include "run/runner.h"
+#include "cli/resident.h"
+#include "output/output.h"
 
 typedef enum gml_exit {
     GML_EXIT_DONE = 0,
@@ -10,12 +11,18 @@ typedef enum gml_exit {
     GML_EXIT_INTERRUPTED = 130
 } gml_exit;
 
-/* Where tests break things, to show that the engine notices. The product sets none of these. */
-typedef struct gml_seams {
-    void (*disguise_driver)(void);
-    void (*weaken_device)(gml_device *device);
-    gml_faults faults;
-    double (*replace_time)(gml_timed what, const gml_case *c, double ns);
-} gml_seams;
+/* Optional: gets a run at its end, once it is saved and printed. False fails the command. */
+typedef struct gml_run_reader {
+    bool (*read)(void *context, gml_runner *runner, const gml_run *run, const gml_run_header *header, gml_error *error);
+    void *context;
+} gml_run_reader;
 
-gml_exit gml_main(int argc, char **argv, gml_seams seams);
+typedef struct gml_command {
+    int argc;
+    char **argv;
+    const volatile sig_atomic_t *interrupted; /* NULL: the process's signals interrupt it */
+    gml_run_reader reader;
+} gml_command;
+
+/* Reports its own errors. After a device has hung, it ends the process. */
+gml_exit gml_run_command(gml_resident *resident, const gml_command *command);

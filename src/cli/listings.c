@@ -43,3 +43,20 @@ bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *outp
         cJSON_AddItemToArray(devices, gml_listed_device_json(gml_vulkan_device(vulkan, i), i, i == default_index));
     return write_json(document, output, error);
 }
+
+bool gml_list_inputs(const gml_plan *plan, const gml_manifest *manifest, gml_error *error) {
+    gml_arena arena = {0};
+    const gml_texts files = gml_plan_input_files(&arena, plan, manifest, NULL, true);
+    cJSON *document = cJSON_CreateObject();
+    cJSON *experiments = cJSON_AddArrayToObject(document, "experiments");
+    for (size_t e = 0; e < plan->experiment_count; e++)
+        if (plan->experiments[e].case_count)
+            cJSON_AddItemToArray(experiments, cJSON_CreateString(plan->experiments[e].experiment->id));
+    cJSON_AddItemToObject(document, "files", cJSON_CreateStringArray(files.items, (int)files.count));
+    const char *folder = NULL; /* a built-in workload chooses its shaders only on a device */
+    for (size_t i = 0; i < plan->case_count; i++)
+        folder = plan->cases[i].point.custom ? folder : plan->cases[i].point.shader_dir;
+    cJSON_AddItemToObject(document, "shader_dir", folder ? cJSON_CreateString(folder) : cJSON_CreateNull());
+    gml_arena_free(&arena);
+    return write_json(document, "-", error);
+}

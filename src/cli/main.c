@@ -1,3 +1,3 @@
-#include "cli/cli.h"
+#include "cli/entry.h"
 
 int main(int argc, char **argv) { return (int)gml_main(argc, argv, (gml_seams){0}); }

@@ -56,10 +56,14 @@ static const option known[] = {
     {"--allow-stray-reads", "", SWITCH, AT(allow_stray_reads),
      .help = "pass reads out of bounds, and time with robust buffer access"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
+    {"--verify-only", "", SWITCH, AT(verify_only), .help = "check each case, and time nothing"},
     {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
-    {"--progress-json", "", SWITCH, AT(progress_json), .help = "log a line of JSON as each case begins, for programs"},
+    {"--progress-json", "", SWITCH, AT(progress_json),
+     .help = "log a line of JSON as each case or round begins, for programs"},
+    {"--worker", "", SWITCH, AT(worker), .help = "run the command lines on standard input, for the Python API"},
     {"--list", "", SWITCH, AT(list), .help = "list the experiments"},
+    {"--list-inputs", "", SWITCH, AT(list_inputs), .help = "list the files that the run would read, as JSON"},
     {"--device-info", "", SWITCH, AT(device_info), .help = "describe every Vulkan device"},
     {"--version", "", SWITCH, AT(version), .help = "print the version"},
     {"--help", "", SWITCH, AT(help), .help = "print this"},
@@ -166,20 +170,22 @@ bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *e
         if (!set_option(options, which, value, error))
             return GML_FAIL(error, "%s: %s", which->name, error->text);
     }
-    if (options->profile && options->output)
-        return GML_FAIL(error, "--profile measures nothing, so there is no run for --output");
+    const char *untimed = options->profile ? "--profile" : "--verify-only";
+    options->verify_only |= options->profile;
+    if (options->verify_only && options->output)
+        return GML_FAIL(error, "%s measures nothing, so there is no run for --output", untimed);
     options->target = options->explain_for ? gml_target_named(options->explain_for, error) : NULL;
     if (options->explain_for && !options->target)
         return GML_FAIL(error, "--explain-for: %s", error->text);
     options->explain |= options->target != NULL;
-    if (options->profile && options->explain)
-        return GML_FAIL(error, "--profile and --explain exclude each other");
+    if (options->verify_only && options->explain)
+        return GML_FAIL(error, "%s and --explain exclude each other", untimed);
     const gml_against_desc *gate = &options->gate;
     if (!options->against &&
         (gate->threshold > 0 || gate->accept_vanished || gate->accept_changed_outputs || options->format))
         return GML_FAIL(error, "--threshold, --format and the --accept options need --against");
-    if (options->against && options->profile)
-        return GML_FAIL(error, "--profile measures nothing, so there is nothing for --against");
+    if (options->against && options->verify_only)
+        return GML_FAIL(error, "%s measures nothing, so there is nothing for --against", untimed);
     if (!(gate->threshold > 0))
         options->gate.threshold = 0.03;
     if (options->request.quick && !options->iterations && !options->against) /* one sample can give no verdict */

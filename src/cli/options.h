@@ -15,7 +15,8 @@ typedef struct gml_options {
     const gml_target *target; /* that it names */
     bool explain, allow_stray_reads;
     gml_against_desc gate;
-    bool validation, profile, verbose, progress_json, list, device_info, version, help;
+    bool verify_only, worker, list_inputs, validation, profile, verbose, progress_json, list, device_info, version,
+        help;
 } gml_options;
 
 /* Free the arena even after a failure. */

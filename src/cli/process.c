@@ -10,9 +10,13 @@ static void note_interrupt(int number) {
 }
 
 #ifdef _WIN32
-#include <stdio.h>
+#include <io.h>
 #include <stdlib.h>
 #include <windows.h>
+
+#define NOWHERE "NUL"
+
+FILE *gml_take_standard_output(void) { return _fdopen(_dup(1), "wb"); }
 
 /* Arguments and paths are UTF-8 through cmake/windows.manifest. The console has a code page of its own, which
    outlives the process. */
@@ -35,6 +39,12 @@ volatile sig_atomic_t *gml_catch_interrupts(void) {
     return &interrupted;
 }
 #else
+#include <fcntl.h>
+
+#define NOWHERE "/dev/null"
+
+FILE *gml_take_standard_output(void) { return fdopen(fcntl(1, F_DUPFD_CLOEXEC, 3), "wb"); }
+
 void gml_use_utf8_console(void) {}
 
 volatile sig_atomic_t *gml_catch_interrupts(void) {
@@ -45,3 +55,9 @@ volatile sig_atomic_t *gml_catch_interrupts(void) {
     return &interrupted;
 }
 #endif
+
+/* A freopen that fails closes the stream for good. */
+bool gml_print_to(const char *path) {
+    FILE *probe = fopen(path ? path : NOWHERE, "wb");
+    return probe && fclose(probe) == 0 && freopen(path ? path : NOWHERE, "wb", stdout);
+}

@@ -41,14 +41,18 @@ static void tell_of_sharing(session *s) {
     }
 }
 
+static void log_progress(const session *s, size_t done) {
+    if (s->desc->options->progress_json)
+        gml_log("{\"progress\": {\"done\": %zu, \"total\": %zu}}", done, s->progress.total);
+}
+
 static void case_begins(void *context, const gml_result *result) {
     session *s = context;
     tell_of_sharing(s); /* cases that are compared end together, which may be much later */
     s->experiment_id = result->experiment->id;
     gml_progress_draw(&s->progress, s->experiment_id);
     s->progress.done = GML_MIN(s->progress.done + 1, s->progress.total); /* an experiment may be measured again */
-    if (s->desc->options->progress_json)
-        gml_log("{\"progress\": {\"done\": %zu, \"total\": %zu}}", s->progress.done - 1, s->progress.total);
+    log_progress(s, s->progress.done - 1);
     if (s->desc->options->verbose)
         gml_log("[%zu/%zu] %s%s", s->progress.done, s->progress.total, result->of_old_version ? "old: " : "",
                 gml_result_name(&s->arena, result, true));
@@ -63,11 +67,12 @@ static void output_is_read(void *context, const gml_result *result, const gml_us
 static void round_begins(void *context, size_t number) {
     session *s = context;
     gml_progress_draw(&s->progress, gml_label_format("round %zu of %s", number, s->experiment_id).text);
+    log_progress(s, s->progress.done);
 }
 
 static void case_ends(void *context, const gml_result *result) {
     session *s = context;
-    if (s->desc->options->profile)
+    if (s->desc->options->verify_only)
         printf("%s: %s%s%s\n", gml_result_name(&s->arena, result, true), gml_status_name(result->status),
                result->reason ? ": " : "", result->reason ? result->reason : "");
     tell_of_sharing(s);
@@ -138,7 +143,7 @@ static void measure(session *s) {
 static void print_results(session *s) {
     const gml_options *options = s->desc->options;
     save(s, true);
-    if (options->profile || gml_prints_json(&s->destinations))
+    if (options->verify_only || gml_prints_json(&s->destinations))
         return;
     if (s->run.changes)
         gml_print_changes(&s->run, options->format && strcmp(options->format, "markdown") == 0);
@@ -183,7 +188,7 @@ static gml_exit run_session(session *s) {
                                    experiment_is_concluded,
                                    s};
     gml_error error;
-    s->runner = gml_runner_create(&desc, &error);
+    s->runner = gml_resident_runner(s->desc->resident, &desc, &error);
     if (!s->runner || !run_file_is_no_input(s, &error)) {
         gml_log("error: %s", error.text);
         return s->runner ? GML_EXIT_FAILED : GML_EXIT_NO_DEVICE;
@@ -193,7 +198,13 @@ static gml_exit run_session(session *s) {
                 gml_queue_name(s->runner->conditions.queue));
     warn_of_unused_names(s);
     measure(s);
-    return conclude(s);
+    const gml_exit status = conclude(s);
+    const gml_run_reader reader = s->desc->reader;
+    if (!reader.read || status == GML_EXIT_NO_DEVICE ||
+        reader.read(reader.context, s->runner, &s->run, &s->header, &error))
+        return status;
+    gml_log("error: %s", error.text);
+    return GML_MAX(status, GML_EXIT_FAILED);
 }
 
 gml_exit gml_session_run(const gml_session_desc *desc) {
@@ -202,7 +213,8 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
                  .header = {&options->request, options->iterations, options->warmup, options->validation,
                             desc->runner.guard_clock},
                  .destinations = {options->output, options->save_dir},
-                 .progress = gml_progress_create(!options->verbose && !options->progress_json && !options->profile)};
+                 .progress =
+                     gml_progress_create(!options->verbose && !options->progress_json && !options->verify_only)};
     time_t now = time(NULL);
     strftime(s.header.started_utc.text, sizeof s.header.started_utc.text, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     add_selection(&s, &s.run, desc->selection);
@@ -213,7 +225,6 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
         fflush(stdout);
         _Exit((int)status);
     }
-    gml_runner_destroy(s.runner);
     gml_destinations_free(&s.destinations);
     gml_run_destroy(&s.run);
     gml_run_destroy(&s.old);

@@ -17,6 +17,8 @@ typedef struct gml_session_desc {
     const gml_selection *selection, *old; /* `old` is NULL unless the run is against it */
     const volatile sig_atomic_t *interrupted;
     double start_ns;
+    gml_resident *resident;
+    gml_run_reader reader;
 } gml_session_desc;
 
 /* Reports its own errors. */

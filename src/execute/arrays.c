@@ -36,6 +36,13 @@ void gml_arrays_trim(gml_arrays *arrays, uint64_t max_bytes) {
     }
 }
 
+void gml_arrays_trim_unused(gml_arrays *arrays) {
+    for (size_t i = arrays->count; i-- > 0;)
+        if (arrays->stored[i].last_use <= arrays->trimmed_at)
+            gml_arrays_forget(arrays, arrays->stored[i].key);
+    arrays->trimmed_at = arrays->clock;
+}
+
 const void *gml_arrays_find(gml_arrays *arrays, uint64_t key) {
     for (size_t i = 0; i < arrays->count; i++)
         if (arrays->stored[i].key == key) {

@@ -7,11 +7,13 @@
 typedef struct gml_arrays {
     struct gml_stored_array *stored;
     size_t count;
-    uint64_t bytes, clock;
+    uint64_t bytes, clock, trimmed_at;
 } gml_arrays;
 
 /* Forgets the least recently used. What the other calls returned is valid until then. */
 void gml_arrays_trim(gml_arrays *arrays, uint64_t max_bytes);
+/* Forgets those that have not been used since the last call. */
+void gml_arrays_trim_unused(gml_arrays *arrays);
 
 /* NULL unless the whole array is stored. */
 const void *gml_arrays_find(gml_arrays *arrays, uint64_t key);

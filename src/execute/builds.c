@@ -34,25 +34,18 @@ uint64_t gml_build_key(const gml_point *point, const gml_dispatch_desc *dispatch
     return dispatch->foreign ? gml_foreign_hash(hash_text(key, point->manifest_dir), dispatch->foreign) : key;
 }
 
-static const char *copy_text(gml_arena *arena, const char *text) { return gml_arena_format(arena, "%s", text); }
-
 gml_build gml_build_describe(const gml_builder *builder, const gml_point *point, const gml_dispatch_desc *dispatch,
                              const char *macros) {
     gml_arena arena = {0};
     uint32_t lanes =
         dispatch->subgroup_size ? dispatch->subgroup_size : gml_device_sure_lanes(gml_gpu_device(builder->gpu));
-    gml_shader_desc source = {
-        copy_text(&arena, point->shader_dir), copy_text(&arena, dispatch->shader), .macros = copy_text(&arena, macros),
-        .device_macros = gml_arena_format(&arena, "%s#define SUBGROUP_SIZE %u\n", builder->device_macros, lanes)};
+    gml_shader_desc source = gml_shader_locate(&arena, point, dispatch->shader, dispatch->foreign);
+    source.macros = gml_arena_format(&arena, "%s", macros);
+    source.device_macros = gml_arena_format(&arena, "%s#define SUBGROUP_SIZE %u\n", builder->device_macros, lanes);
     size_t dirs = 0;
-    if (dispatch->foreign) {
-        const gml_foreign_shader *foreign = source.foreign = gml_foreign_copy(&arena, dispatch->foreign);
-        source.preamble = foreign->preamble ? gml_path_join(&arena, point->manifest_dir, foreign->preamble) : NULL;
-        for (; dirs < GML_MAX_INCLUDE_DIRS && foreign->include_dirs[dirs]; dirs++)
-            source.include_dirs[dirs] = gml_path_join(&arena, point->manifest_dir, foreign->include_dirs[dirs]);
-    }
-    source.include_dirs[dirs] = gml_path_join(&arena, point->shader_dir, "include");
-    source.include_dirs[dirs + 1] = builder->builtin_includes;
+    while (source.include_dirs[dirs])
+        dirs++;
+    source.include_dirs[dirs] = builder->builtin_includes;
     return (gml_build){arena, source, dispatch->subgroup_size};
 }
 

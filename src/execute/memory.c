@@ -198,6 +198,13 @@ void gml_memory_forget_contents(gml_memory *memory) {
             memory->regions[i]->content = 0;
 }
 
+void gml_memory_trim_unused(gml_memory *memory) {
+    for (size_t i = memory->region_count; i-- > 0;)
+        if (!memory->regions[i]->holders && memory->regions[i]->last_case <= memory->trimmed_at)
+            drop(memory, i);
+    memory->trimmed_at = memory->case_number;
+}
+
 void gml_memory_destroy(gml_memory *memory) {
     while (memory->region_count)
         drop(memory, 0);

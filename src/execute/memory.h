@@ -30,6 +30,7 @@ typedef struct gml_memory {
     gml_region **regions;
     size_t region_count;
     uint64_t case_number, largest_case_bytes;
+    uint64_t trimmed_at;   /* a case number */
     bool others_hold_some; /* than the case that is being bound */
     bool ran_short;        /* for that case, while they did */
 } gml_memory;
@@ -48,4 +49,6 @@ void gml_memory_let_go(gml_memory *memory, gml_region *region);
 bool gml_memory_claim(gml_memory *memory, gml_region *region, uint64_t content);
 /* After a failure, what the regions hold is not trusted. */
 void gml_memory_forget_contents(gml_memory *memory);
+/* Frees the regions that no case has used since the last call. */
+void gml_memory_trim_unused(gml_memory *memory);
 void gml_memory_destroy(gml_memory *memory);

@@ -2,12 +2,14 @@
 #include "base/file.h"
 #include "manifest/custom/variant.h"
 #include "manifest/plan.h"
+#include "shader/shader.h"
 
 #include <string.h>
 
 typedef struct listing {
     gml_arena *arena;
     gml_scope scope;
+    bool with_shaders;
     gml_texts files;
 } listing;
 
@@ -24,16 +26,25 @@ static void add_named_file(listing *job, const gml_template *name, bool is_first
         add_file(job, gml_template_fill(job->arena, name, job->scope, &error));
 }
 
-static void add_preambles(listing *job, const gml_custom_pass *passes, size_t count) {
+static void add_shader(listing *job, const gml_custom_dispatch *dispatch) {
+    const gml_shader_desc desc = gml_shader_locate(job->arena, job->scope.point, dispatch->shader, &dispatch->foreign);
+    const gml_shader shader = gml_shader_find_files(job->arena, &desc);
+    for (size_t i = 0; i < shader.lookup_count; i++)
+        *GML_APPEND(job->arena, job->files.items, job->files.count) = shader.lookups[i].path;
+}
+
+static void add_passes(listing *job, const gml_custom_pass *passes, size_t count) {
     for (size_t i = 0; i < count; i++) {
         add_file(job, passes[i].dispatch ? passes[i].dispatch->foreign.preamble : NULL);
-        add_preambles(job, passes[i].passes, passes[i].pass_count);
+        if (job->with_shaders && passes[i].dispatch && passes[i].dispatch->shader)
+            add_shader(job, passes[i].dispatch);
+        add_passes(job, passes[i].passes, passes[i].pass_count);
     }
 }
 
 static void add_case(listing *job, const gml_custom_variant *variant, bool is_first_case) {
     if (is_first_case)
-        add_preambles(job, variant->passes, variant->pass_count);
+        add_passes(job, variant->passes, variant->pass_count);
     for (size_t i = 0; i < variant->buffer_count; i++)
         for (size_t f = 0; f < variant->buffers[i].field_count; f++) {
             add_named_file(job, variant->buffers[i].fields[f].init.file, is_first_case);
@@ -52,8 +63,8 @@ static void add_variant(listing *job, const gml_custom_variant *variant, const g
 }
 
 gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
-                               const gml_device *device) {
-    listing job = {arena, {.device = device}};
+                               const gml_device *device, bool with_shaders) {
+    listing job = {arena, {.device = device}, with_shaders};
     *GML_APPEND(arena, job.files.items, job.files.count) = manifest->path;
     for (size_t e = 0; e < plan->experiment_count; e++) {
         const gml_planned_experiment *planned = &plan->experiments[e];

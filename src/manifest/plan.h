@@ -60,9 +60,9 @@ bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_requ
                     gml_error *error);
 
 /* The manifest, and every data, reference and preamble file that the plan's cases name, sorted and once each. They live
-   in the arena. Shaders tell their own files. `device` may be NULL. */
+   in the arena. Shaders and their includes are listed only if asked, since they must be read. `device` may be NULL. */
 gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
-                               const gml_device *device);
+                               const gml_device *device, bool with_shaders);
 
 /* Its experiment, variant and axes. Release with free(). */
 char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c);

@@ -40,6 +40,10 @@ void gml_print_changes(const gml_run *run, bool as_markdown);
 
 /* FOLDER/<experiment>/<variant>,<axis>=<value>,.../<field>.npy */
 const char *gml_saved_output_path(gml_arena *arena, const char *folder, const gml_result *result, const char *field);
+#define GML_MAX_OUTPUT_RANK 4
+/* A field's shape as numpy has it. Gives the number of sides. */
+size_t gml_output_shape(const gml_user_output *output, const gml_records *records, uint32_t field,
+                        uint64_t shape[GML_MAX_OUTPUT_RANK]);
 /* It replaces only a file that it has written itself. */
 bool gml_save_output(const char *path, const gml_user_output *output, const gml_records *records, uint32_t field,
                      gml_error *error);

@@ -30,22 +30,29 @@ const char *gml_saved_output_path(gml_arena *arena, const char *folder, const gm
                             as_file_name(arena, name), as_file_name(arena, field));
 }
 
-bool gml_save_output(const char *path, const gml_user_output *output, const gml_records *records, uint32_t field,
-                     gml_error *error) {
+size_t gml_output_shape(const gml_user_output *output, const gml_records *records, uint32_t field,
+                        uint64_t shape[GML_MAX_OUTPUT_RANK]) {
     const gml_field_layout *layout = &output->layout.fields[field];
-    uint64_t shape[4] = {records->count};
+    shape[0] = records->count;
     size_t rank = !output->extent[0];
     for (size_t axis = 3; axis-- > 0;)
         if (output->extent[axis])
             shape[rank++] = output->extent[axis];
     if (layout->components > 1)
         shape[rank++] = layout->components;
+    return rank;
+}
+
+bool gml_save_output(const char *path, const gml_user_output *output, const gml_records *records, uint32_t field,
+                     gml_error *error) {
+    uint64_t shape[GML_MAX_OUTPUT_RANK];
+    size_t rank = gml_output_shape(output, records, field, shape);
     gml_arena arena = {0};
     void *values = gml_records_unpack(records, field);
     bool ok = (values || GML_FAIL(error, "the host has no memory to save an output")) &&
               (gml_make_folders(gml_path_folder(&arena, path)) ||
                GML_FAIL(error, "cannot make the folder for the saved outputs: %s", strerror(errno))) &&
-              gml_save_npy(path, layout->type, shape, rank, values, error);
+              gml_save_npy(path, output->layout.fields[field].type, shape, rank, values, error);
     free(values);
     gml_arena_free(&arena);
     return ok;

@@ -20,8 +20,7 @@ static void pass_output_on(void *context, const gml_user_output *output, const g
     listener->output_is_read(listener->context, job->result, output, records);
 }
 
-/* Computes a reference's outputs again if the host had no room to keep them. */
-static bool recall(gml_runner *runner, gml_result *reference, gml_error *error) {
+bool gml_runner_recall(gml_runner *runner, gml_result *reference, gml_error *error) {
     if (gml_answer_is_stored(&runner->context->arrays, &reference->verdict.answer))
         return true;
     gml_verdict fresh = {0};
@@ -74,7 +73,7 @@ static bool account(gml_runner *runner, gml_result *result, const char *phase, d
 }
 
 static void end_case(gml_runner *runner, gml_result *result, gml_case *c) {
-    if (result->status == GML_OK && !result->samples.count && !runner->desc.profile)
+    if (result->status == GML_OK && !result->samples.count && !runner->desc.verify_only)
         result->status = GML_NOT_RUN;
     gml_note_case(result, c);
     gml_case_destroy(c);
@@ -109,7 +108,7 @@ static bool take_batch(gml_runner *runner, gml_held_case held) {
         return false;
     const bool is_verified = is_first || runner->desc.verifies_every_batch;
     gml_result *reference = is_verified ? held.result->reference : NULL;
-    bool ok = (!reference || recall(runner, reference, &error)) &&
+    bool ok = (!reference || gml_runner_recall(runner, reference, &error)) &&
               gml_warm_up(&runner->timer, held.bound, is_first ? runner->desc.warmup : 0, samples, &error) &&
               gml_sample(&runner->timer, held.bound, count, runner->round, is_verified, samples, &error) &&
               (!is_verified || verify(runner, held, &error));
@@ -137,14 +136,15 @@ static bool may_wait_for_the_clock(const gml_runner *runner, const gml_case *nex
         for (size_t r = 0; r < c->resource_count; r++)
             bytes += c->resources[r].bytes;
     }
-    return !runner->is_calibrated && gml_keep_alive_is_loading(runner->context->keep_alive) &&
+    return !runner->is_calibrated && !runner->desc.verify_only &&
+           gml_keep_alive_is_loading(runner->context->keep_alive) &&
            bytes < gml_device_usable_bytes(runner->context->device) / 4;
 }
 
 static gml_bound *bind(gml_runner *runner, gml_result *result, gml_case *c, gml_error *error) {
     runner->context->memory.ran_short = false;
     gml_bound *bound = NULL;
-    if (!result->reference || c->problem.text[0] || recall(runner, result->reference, error))
+    if (!result->reference || c->problem.text[0] || gml_runner_recall(runner, result->reference, error))
         bound = gml_bind(runner->context, c, error);
     if (!bound && runner->context->memory.ran_short && runner->held_count) {
         gml_runner_finish(runner);
@@ -177,7 +177,7 @@ void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c) {
         gml_verify_ceilings(&runner->verifier);
     if (runner->held_count == MOST_HELD)
         gml_runner_finish(runner);
-    if (!waits && !runner->desc.profile)
+    if (!waits && !runner->desc.verify_only)
         take_first_batches(runner);
     if (!gml_runner_can_go_on(runner)) {
         gml_case_destroy(c);
@@ -195,7 +195,7 @@ void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c) {
     }
     if (result->verdict.is_wrong && runner->desc.explain) /* a race may be why */
         gml_explain_case(runner, held, &error);
-    if (result->status != GML_OK || runner->desc.profile) {
+    if (result->status != GML_OK || runner->desc.verify_only) {
         gml_release(held.bound);
         end_case(runner, result, c);
         return;
@@ -247,7 +247,7 @@ static void explain(gml_runner *runner, gml_held_case held) {
     gml_error error = {0};
     if (!runner->desc.explain || result->status != GML_OK || !result->samples.count || !gml_runner_can_go_on(runner))
         return;
-    const bool ok = (!result->reference || recall(runner, result->reference, &error)) &&
+    const bool ok = (!result->reference || gml_runner_recall(runner, result->reference, &error)) &&
                     gml_explain_case(runner, held, &error) &&
                     (!result->explanation->has_run || verify_traced_run(runner, held, &error));
     account(runner, result, "explain", start_ns, ok, &error);
@@ -261,7 +261,7 @@ void gml_runner_release(gml_runner *runner, const gml_result *result) {
 
 void gml_runner_finish(gml_runner *runner) {
     const gml_listener *listener = &runner->desc.listener;
-    if (!runner->desc.profile)
+    if (!runner->desc.verify_only)
         take_first_batches(runner);
     for (size_t number = 2; runner->held_count; number++) {
         if (listener->round_begins)

@@ -32,14 +32,19 @@ static void close_device(gml_runner *runner) {
     runner->gpu = NULL;
 }
 
-gml_runner *gml_runner_create(const gml_runner_desc *desc, gml_error *error) {
+void gml_runner_announce(gml_runner *runner) {
+    const gml_runner_desc *desc = &runner->desc;
     const gml_device *device = gml_vulkan_device(desc->vulkan, desc->device_index);
-    gml_runner *runner = gml_allocate(1, sizeof *runner);
-    *runner = (gml_runner){*desc, gml_usual_stopping(desc->iterations)};
-    if (desc->guard_clock)
+    if (desc->guard_clock && !runner->presence)
         runner->presence = gml_os_announce_presence(
             gml_label_format("gpu-memory-layout-%x-%x-%zu", device->vendor_id, device->device_id, desc->device_index)
                 .text);
+}
+
+gml_runner *gml_runner_create(const gml_runner_desc *desc, gml_error *error) {
+    gml_runner *runner = gml_allocate(1, sizeof *runner);
+    *runner = (gml_runner){*desc, gml_usual_stopping(desc->iterations)};
+    gml_runner_announce(runner);
     if (open_device(runner, false, error))
         return runner;
     if (!gml_runner_is_hung(runner))
@@ -77,7 +82,7 @@ void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment) {
         return;
     gml_runner_finish(runner);
     /* The ceilings are the device's without it. */
-    if (!runner->is_calibrated && !runner->desc.profile && gml_runner_can_go_on(runner))
+    if (!runner->is_calibrated && !runner->desc.verify_only && gml_runner_can_go_on(runner))
         gml_runner_calibrate(runner);
     if (!gml_runner_can_go_on(runner))
         return;

@@ -30,7 +30,8 @@ typedef struct gml_runner_desc {
     uint32_t iterations, warmup; /* 0 iterations: as many as the interval needs */
     bool guard_clock, verbose;
     bool verifies_every_batch;
-    bool profile;                    /* each case runs once, under its name as a label, and has no time */
+    bool verify_only;                /* no case is timed, nor are the ceilings */
+    bool profile;                    /* with `verify_only`: each case runs under its name as a label */
     bool allow_stray_reads;          /* in every user's experiment, as its own key does */
     const char *stray_reads_setting; /* optional: what a failure calls that */
     bool explain;                    /* each case that gml_runner_finish releases, and each wrong one */
@@ -40,7 +41,7 @@ typedef struct gml_runner_desc {
     double (*replace_time)(gml_timed what, const gml_case *c, double ns);
 } gml_runner_desc;
 
-/* What holds for all the cases that a runner has measured. */
+/* What holds for all the cases of a run. */
 typedef struct gml_conditions {
     const gml_device *device;
     gml_queue queue;
@@ -79,6 +80,13 @@ gml_runner *gml_runner_create(const gml_runner_desc *desc, gml_error *error);
 void gml_runner_destroy(gml_runner *runner);
 /* Opens the device anew, as after its loss. The runner must hold no case. False sets its `failure`. */
 bool gml_runner_reopen(gml_runner *runner, bool with_every_queue);
+/* Lets other runs of this program know that the device is in use, if the clock is guarded. */
+void gml_runner_announce(gml_runner *runner);
+
+/* reuse.c: readies a runner that holds no case for another run. False if only a new runner can serve that run. */
+bool gml_runner_begin_run(gml_runner *runner, const gml_runner_desc *desc);
+/* Until the next run, the device is left idle, and to others. */
+void gml_runner_rest(gml_runner *runner);
 
 /* False after an interrupt, a lost device or a `failure`. */
 bool gml_runner_can_go_on(const gml_runner *runner);
@@ -101,6 +109,8 @@ void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment);
 gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result);
 /* Takes over the case, and checks it against `result->reference` if that is set. */
 void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c);
+/* Computes a right case's outputs again, unless the host still has them: see gml_answer_records. */
+bool gml_runner_recall(gml_runner *runner, gml_result *reference, gml_error *error);
 /* Ends a case that will not be admitted, and takes it over. */
 void gml_runner_refuse(gml_runner *runner, gml_result *result, gml_case *c, const gml_error *why);
 /* One more batch of each held case that its stopping rule wants one of. False if there was none. */

@@ -136,6 +136,7 @@ bool gml_reflect_binding(gml_arena *arena, const gml_module *module, uint32_t va
         *(binding = GML_APPEND(arena, shader->bindings, shader->binding_count)) = found;
     if (binding->descriptor != found.descriptor)
         return GML_FAIL(error, "set %u, binding %u is declared as two kinds of descriptor", *set, *number);
+    gml_reflect_declaration(arena, module, variable, type, &binding->declaration);
     binding->length_is_read |= length_is_read(module, variable, length);
     binding->length = GML_MAX(binding->length, length);
     if (length)

@@ -101,3 +101,30 @@ bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shade
     gml_arena_free(&sources.scratch);
     return ok;
 }
+
+gml_shader gml_shader_find_files(gml_arena *arena, const gml_shader_desc *desc) {
+    gml_shader shader = {0};
+    gml_sources sources = {arena, .desc = desc, .language = language_of(desc->name), .shader = &shader};
+    gml_error ignored;
+    if (sources.language == GML_SPIRV)
+        gml_shader_read_file(&sources, gml_path_join(arena, desc->folder, desc->name), desc->name, &(size_t){0},
+                             &ignored);
+    else
+        gml_sources_read(&sources, &ignored);
+    gml_arena_free(&sources.scratch);
+    return shader;
+}
+
+gml_shader_desc gml_shader_locate(gml_arena *arena, const gml_point *point, const char *name,
+                                  const gml_foreign_shader *foreign) {
+    gml_shader_desc desc = {gml_arena_format(arena, "%s", point->shader_dir), gml_arena_format(arena, "%s", name)};
+    size_t dirs = 0;
+    if (foreign) {
+        desc.foreign = gml_foreign_copy(arena, foreign);
+        desc.preamble = foreign->preamble ? gml_path_join(arena, point->manifest_dir, desc.foreign->preamble) : NULL;
+        for (; dirs < GML_MAX_INCLUDE_DIRS && foreign->include_dirs[dirs]; dirs++)
+            desc.include_dirs[dirs] = gml_path_join(arena, point->manifest_dir, desc.foreign->include_dirs[dirs]);
+    }
+    desc.include_dirs[dirs] = gml_path_join(arena, point->shader_dir, "include");
+    return desc;
+}

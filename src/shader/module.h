@@ -54,6 +54,9 @@ void gml_reflect_floats(const gml_module *module);
 bool gml_reflect_matrices(gml_arena *arena, const gml_module *module, gml_error *error);
 void gml_reflect_slicing(const gml_module *module);
 bool gml_reflect_block(gml_arena *arena, const gml_module *module, uint32_t type, gml_block *block, gml_error *error);
+/* Adds to what other variables at its binding have given. */
+void gml_reflect_declaration(gml_arena *arena, const gml_module *module, uint32_t variable, const uint32_t *type,
+                             gml_declaration *found);
 /* Lists a variable, which points to `type`, if it is a descriptor. */
 bool gml_reflect_binding(gml_arena *arena, const gml_module *module, uint32_t variable, const uint32_t *type,
                          uint32_t storage, const gml_foreign_shader *foreign, gml_error *error);

@@ -33,6 +33,15 @@ typedef struct gml_block {
     uint32_t bytes;
 } gml_block;
 
+/* How the source declares a binding. */
+typedef struct gml_declaration {
+    const char **names; /* its variable's, its block's and the block's members' */
+    size_t name_count;
+    uint32_t types;  /* a bit for each gml_type in the block */
+    uint32_t stride; /* if the block is one array without a length; else 0 */
+    bool holds_structs, holds_triples;
+} gml_declaration;
+
 typedef struct gml_shader_binding {
     uint32_t slot;         /* its binding at set 0 in the words that the driver gets */
     uint32_t set, binding; /* as declared */
@@ -45,6 +54,7 @@ typedef struct gml_shader_binding {
     char texel_kind;     /* as gml_type_kind */
     bool is_layered, is_cube;
     uint32_t length, first_element; /* of an array of descriptors; a length of 0 for a single one */
+    gml_declaration declaration;
 } gml_shader_binding;
 
 /* A specialisation constant. */
@@ -74,6 +84,11 @@ typedef struct gml_shader_file {
 
 static inline uint32_t gml_descriptor_count(const gml_shader_binding *binding) { return GML_MAX(binding->length, 1); }
 
+/* Where a file was looked for, and where links led from there. */
+typedef struct gml_shader_lookup {
+    const char *path, *real_path;
+} gml_shader_lookup;
+
 /* It lists only what its entry point uses. */
 struct gml_shader {
     uint32_t *words;
@@ -99,6 +114,8 @@ struct gml_shader {
     /* These are set even where compiling fails. They follow includes into inactive branches too. */
     gml_shader_file *files; /* its own, its preamble, and their includes */
     size_t file_count;
+    gml_shader_lookup *lookups; /* of those files */
+    size_t lookup_count;
     const char **absent; /* paths at which an include was looked for in vain */
     size_t absent_count;
     const char **identifiers; /* in those files, outside comments and strings; sorted. A .spv has none */
@@ -131,6 +148,12 @@ gml_label gml_shader_compiler_version(void);
 bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error);
 
 /* The constant that a value is meant for, by its name or else its id; NULL if the shader has none such. */
+/* Without compiling: a shader that has only its files, and where they were looked for. */
+gml_shader gml_shader_find_files(gml_arena *arena, const gml_shader_desc *desc);
+/* Where a point's shader and its includes are, apart from the built-in ones, which take the first free place. `foreign`
+ * may be NULL. */
+gml_shader_desc gml_shader_locate(gml_arena *arena, const gml_point *point, const char *name,
+                                  const gml_foreign_shader *foreign);
 const gml_shader_constant *gml_shader_find_constant(const gml_shader *shader, const gml_constant *constant);
 bool gml_shader_mentions(const gml_shader *shader, const char *identifier);
 /* Whether compiling again would read something else: a file's content differs, or a missing include has appeared. */

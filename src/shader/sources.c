@@ -28,11 +28,21 @@ static const char *unused_name(gml_arena *arena, const gml_shader *shader, const
     return name;
 }
 
+static const char *look_up(gml_sources *sources, const char *path) {
+    gml_shader *shader = sources->shader;
+    for (size_t i = 0; i < shader->lookup_count; i++)
+        if (strcmp(shader->lookups[i].path, path) == 0)
+            return shader->lookups[i].real_path;
+    gml_shader_lookup *added = GML_APPEND(sources->arena, shader->lookups, shader->lookup_count);
+    added->path = gml_arena_format(sources->arena, "%s", path);
+    return added->real_path = gml_os_real_path(sources->arena, added->path);
+}
+
 void *gml_shader_read_file(gml_sources *sources, const char *path, const char *name, size_t *bytes, gml_error *error) {
     gml_shader *shader = sources->shader;
     void *content = gml_read_file(&sources->scratch, path, bytes, error);
-    const gml_shader_file file = {gml_os_real_path(sources->arena, gml_arena_format(sources->arena, "%s", path)),
-                                  unused_name(sources->arena, shader, name), content_hash(content, *bytes)};
+    const gml_shader_file file = {look_up(sources, path), unused_name(sources->arena, shader, name),
+                                  content_hash(content, *bytes)};
     *GML_APPEND(sources->arena, shader->files, shader->file_count) = file;
     return content;
 }
@@ -45,6 +55,10 @@ bool gml_shader_is_stale(const gml_shader *shader) {
         const void *content = gml_read_file(&arena, shader->files[i].path, &bytes, &(gml_error){0});
         stale = content_hash(content, bytes) != shader->files[i].hash;
         gml_arena_free(&arena);
+    }
+    for (size_t i = 0; !stale && i < shader->lookup_count; i++) { /* a link may lead elsewhere now */
+        const gml_shader_lookup *lookup = &shader->lookups[i];
+        stale = strcmp(lookup->path, lookup->real_path) != 0 && !gml_os_same_file(lookup->path, lookup->real_path);
     }
     for (size_t i = 0; !stale && i < shader->absent_count; i++)
         stale = gml_os_path_kind(shader->absent[i]) == GML_PATH_FILE;
@@ -61,7 +75,7 @@ uint64_t gml_shader_files_key(const gml_shader *shader, bool with_paths) {
 }
 
 static const gml_source *read_source(gml_sources *sources, const char *path, const char *name) {
-    const char *real = gml_os_real_path(&sources->scratch, path);
+    const char *real = look_up(sources, path);
     for (size_t i = 0; i < sources->count; i++)
         if (strcmp(sources->files[i]->path, real) == 0)
             return sources->files[i];

@@ -45,6 +45,12 @@ static bool judge(gml_guard *guard, const gml_clocks around[2]) {
     return accepts(guard, slowest) && keeps_up_with(fastest(around[0], around[1]), slowest);
 }
 
+static double drop_to(const gml_guard *guard, gml_clocks clocks) {
+    bool core_kept_up = clocks.canary_ns <= CANARY_TOLERANCE * guard->fastest.canary_ns;
+    return 1 - (core_kept_up ? guard->fastest.eviction_ns / clocks.eviction_ns
+                             : guard->fastest.canary_ns / clocks.canary_ns);
+}
+
 /* A retake at once would land on the same plateau. A warm device never comes back, though: its level is the new one. */
 static bool bring_clock_back(gml_guard *guard, const gml_guard_calls *calls) {
     gml_clocks clocks = {0};
@@ -58,10 +64,14 @@ static bool bring_clock_back(gml_guard *guard, const gml_guard_calls *calls) {
         left -= slice;
     }
     guard->settled = gml_clocks_slowest(guard->settled, clocks);
-    double core = 1 - guard->fastest.canary_ns / clocks.canary_ns;
-    bool core_kept_up = clocks.canary_ns <= CANARY_TOLERANCE * guard->fastest.canary_ns;
-    guard->drop = fmax(guard->drop, core_kept_up ? 1 - guard->fastest.eviction_ns / clocks.eviction_ns : core);
+    guard->drop = fmax(guard->drop, drop_to(guard, clocks));
     return true;
+}
+
+void gml_guard_begin_run(gml_guard *guard, gml_clocks now) {
+    if (keeps_up_with(guard->fastest, now))
+        guard->settled = (gml_clocks){0};
+    guard->drop = guard->settled.canary_ns > 0 ? drop_to(guard, guard->settled) : 0;
 }
 
 bool gml_guard_take(gml_guard *guard, const gml_guard_calls *calls, gml_clocks *clocks, bool *steady) {

@@ -30,6 +30,8 @@ typedef struct gml_guard_calls {
 gml_clocks gml_clocks_slowest(gml_clocks a, gml_clocks b);
 /* Whether the clock was still climbing when `fastest_then` was the best that it had shown. */
 bool gml_guard_has_outrun(const gml_guard *guard, gml_clocks fastest_then);
+/* For a new run: what earlier ones settled on counts only if the clock is still down, as `now` shows. */
+void gml_guard_begin_run(gml_guard *guard, gml_clocks now);
 
 /* Takes a batch until the guard accepts it or the retakes are used up, and gives the last take's clocks and verdict.
    False only if a call failed. */

@@ -6,18 +6,39 @@
 /* Refilling the caches is nothing beside a longer run. */
 #define LONGEST_LEAD_IN_NS (10 * GML_MS)
 
-bool gml_timer_start(gml_timer *timer, const gml_timer_desc *desc, gml_error *error) {
-    gml_context *context = desc->context;
-    *timer = (gml_timer){*desc};
-    if (!gml_test_stamps(timer, error))
-        return false;
-    if (!desc->guard_clock)
-        return true;
+static bool raise_clock(gml_timer *timer, gml_error *error) {
+    gml_context *context = timer->desc.context;
     const gml_launch idle = gml_utility_spin(&context->utilities, GML_SPIN_IDLE);
     const gml_launch load = gml_utility_spin(&context->utilities, GML_SPIN_LOAD);
+    /* A guard that knows the fastest clock loads the device for as long as it takes, and no longer. */
+    bool is_known = timer->guard.fastest.canary_ns > 0 && context->trusts_stamps;
     context->keep_alive = gml_keep_alive_start(context->desc.gpu, &idle, &load, error);
-    gml_keep_alive_load(context->keep_alive, GML_GUARD_LOAD_NS);
+    gml_keep_alive_load(context->keep_alive, is_known ? 5 * GML_MS : GML_GUARD_LOAD_NS);
     return context->keep_alive != NULL;
+}
+
+bool gml_timer_start(gml_timer *timer, const gml_timer_desc *desc, gml_error *error) {
+    *timer = (gml_timer){*desc};
+    return gml_test_stamps(timer, error) && (!desc->guard_clock || raise_clock(timer, error));
+}
+
+void gml_timer_rest(gml_timer *timer) {
+    gml_keep_alive_stop(timer->desc.context->keep_alive);
+    timer->desc.context->keep_alive = NULL;
+}
+
+bool gml_timer_resume(gml_timer *timer, const gml_timer_desc *desc, gml_error *error) {
+    gml_keep_alive *keep_alive = desc->context->keep_alive;
+    gml_clocks now = {0}; /* which ends a settled level: a device that has rested has cooled */
+    bool ok = true;
+    timer->desc = *desc;
+    if (keep_alive && timer->guard.settled.canary_ns > 0) {
+        gml_keep_alive_pause(keep_alive);
+        ok = gml_read_clocks(timer, &now, error);
+        gml_keep_alive_resume(keep_alive);
+    }
+    gml_guard_begin_run(&timer->guard, now);
+    return ok && (keep_alive || !desc->guard_clock || raise_clock(timer, error));
 }
 
 typedef struct sampling {

@@ -29,6 +29,10 @@ typedef struct gml_timer {
 
 /* With the clock guard, this starts the load that raises the clock, which runs while the caller compiles. */
 bool gml_timer_start(gml_timer *timer, const gml_timer_desc *desc, gml_error *error);
+/* Stops keeping the device busy, so that its clock may fall. */
+void gml_timer_rest(gml_timer *timer);
+/* For another run, after a rest or without one. What the timer knows of the stamps and the fastest clock stays. */
+bool gml_timer_resume(gml_timer *timer, const gml_timer_desc *desc, gml_error *error);
 
 /* Runs that are not recorded. */
 bool gml_warm_up(gml_timer *timer, gml_bound *bound, size_t runs, gml_samples *samples, gml_error *error);

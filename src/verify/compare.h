@@ -34,3 +34,4 @@ size_t gml_first_mismatch(gml_type type, double tolerance, const void *got, cons
 
 /* A field's first `count` elements without padding, or NULL if memory is short. Release with free(). */
 void *gml_records_unpack(const gml_records *records, uint32_t field);
+void gml_records_unpack_into(const gml_records *records, uint32_t field, void *values);

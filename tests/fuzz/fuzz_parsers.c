@@ -81,7 +81,7 @@ static bool plan_and_describe(input *in, const char *path, const gml_request *re
         gml_unused_names(&in->arena,
                          &(gml_unused_names_desc){&manifest, &plan, plan.experiments, &device, {any_shader}});
     if (ok)
-        require(gml_plan_input_files(&in->arena, &plan, &manifest, &device).count >= 1);
+        require(gml_plan_input_files(&in->arena, &plan, &manifest, &device, false).count >= 1);
     gml_arena_free(&plan.arena);
     gml_manifest_free(&manifest);
     return ok;

@@ -100,7 +100,7 @@ TEST(a_plan_lists_each_file_that_it_reads_once) {
             "{'name': 'b', 'passes': [{'passes': [{'preamble': 'pre'}]}]}]",
             &manifest, &plan);
     const char *const names[] = {"in", "pre", "want2", "want4", "manifest-test.json"};
-    const gml_texts files = gml_plan_input_files(&arena, &plan, &manifest, NULL);
+    const gml_texts files = gml_plan_input_files(&arena, &plan, &manifest, NULL, false);
     assert_int_equal(files.count, GML_COUNT(names));
     for (size_t i = 0; i < files.count; i++) {
         size_t found = 0;

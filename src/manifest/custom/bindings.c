@@ -1,6 +1,8 @@
 /* Gives each of a shader's bindings its buffer. */
 #include "manifest/custom/custom.h"
 
+#include <string.h>
+
 #define MAX_SET 255
 #define ANYWHERE UINT32_MAX
 
@@ -33,11 +35,26 @@ static void place(gml_user_case *user, gml_arena *arena, placement *all, const g
     }
 }
 
+/* The parts of separate records go by their fields' names. */
+static void place_by_name(gml_user_case *user, placement *all, const gml_shader *shader) {
+    for (placed *item = all->items; all->count && item < all->items + all->count; item++) {
+        const gml_custom_buffer *spec = item->given->buffer;
+        const bool is_part = gml_user_buffer_of(user, spec)->layout.part_count > 1;
+        const gml_shader_binding *named =
+            gml_binding_named(shader, is_part ? spec->fields[item->part].name + strlen(spec->name) + 1 : spec->name);
+        if (named && item->binding == ANYWHERE && !item->given->set && !find_placed(all, named->set, named->binding))
+            *item = (placed){item->given, item->part, named->set, named->binding};
+    }
+}
+
 /* Those without a binding take the free ones of their set, in order. */
-static placement place_buffers(gml_user_case *user, gml_arena *arena, gml_custom_bindings bindings) {
+static placement place_buffers(gml_user_case *user, gml_arena *arena, gml_custom_bindings bindings,
+                               const gml_shader *shader) {
     placement all = {0};
     for (size_t i = 0; i < bindings.count; i++)
         place(user, arena, &all, &bindings.items[i]);
+    if (user->variant->bind_by_name && !bindings.are_listed)
+        place_by_name(user, &all, shader);
     placement fixed = {0};
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].binding != ANYWHERE)
@@ -53,7 +70,7 @@ static placement place_buffers(gml_user_case *user, gml_arena *arena, gml_custom
 void gml_bind_resources(gml_user_case *user, gml_custom_bindings bindings, const gml_shader *shader,
                         gml_dispatch_desc *dispatch) {
     gml_arena scratch = {0};
-    const placement all = place_buffers(user, &scratch, bindings);
+    const placement all = place_buffers(user, &scratch, bindings, shader);
     gml_slot *elements =
         shader->element_count ? gml_arena_allocate(&user->c->arena, shader->element_count, sizeof *elements) : NULL;
     dispatch->elements = elements;

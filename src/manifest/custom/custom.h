@@ -115,3 +115,8 @@ void gml_describe_passes(gml_user_case *user);
 
 /* outputs.c */
 void gml_describe_outputs(gml_user_case *user);
+
+/* by_name.c: NULL unless the name means one binding. */
+const gml_shader_binding *gml_binding_named(const gml_shader *shader, const char *name);
+void gml_check_declaration(gml_user_case *user, const gml_user_buffer *buffer, uint32_t part,
+                           const gml_shader_binding *declared);

@@ -90,6 +90,8 @@ static gml_slot one_slot(gml_user_case *user, const gml_custom_binding *given, u
                         declared->set, declared->binding, declared->name, wanted);
     if (!buffer->shape.extent[0] && (given->mip || given->mips || given->layer))
         gml_user_reject(user, "'%s' is no image, so its binding takes no 'mip', 'mips' or 'layer'", spec->name);
+    if (user->variant->bind_by_name && !spec->is_texels)
+        gml_check_declaration(user, buffer, part, declared);
     if (gml_user_stopped(user))
         return (gml_slot){0};
     if (spec->is_sampler)

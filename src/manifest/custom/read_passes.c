@@ -12,7 +12,7 @@ typedef struct reading {
 } reading;
 
 static gml_custom_bindings read_bindings(gml_reader *reader, const cJSON *listed) {
-    gml_custom_bindings bindings = {0};
+    gml_custom_bindings bindings = {.are_listed = true};
     reader->item_count += (size_t)cJSON_GetArraySize(listed);
     GML_EACH (item, listed)
         *GML_APPEND(reader->arena, bindings.items, bindings.count) = gml_read_binding(reader, item);

@@ -19,6 +19,7 @@ const gml_custom_variant *gml_read_variant(gml_reader *reader, const cJSON *vari
                                       .items = gml_read_number(reader, gml_setting(&owners, "items")),
                                       .ceiling = read_ceiling(gml_text_setting(&owners, "ceiling")),
                                       .yardstick = cJSON_IsTrue(gml_json(variant, "yardstick")),
+                                      .bind_by_name = cJSON_IsTrue(gml_setting(&owners, "bind_by_name")),
                                       .allow_unchanged = cJSON_IsTrue(gml_setting(&owners, "allow_unchanged"))};
     reader->variant = gml_arena_copy(reader->arena, &start, sizeof start);
     gml_read_passes(reader, &owners, gml_read_buffers(reader, &owners));

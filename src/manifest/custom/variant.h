@@ -115,6 +115,7 @@ typedef struct gml_custom_binding {
 typedef struct gml_custom_bindings {
     gml_custom_binding *items;
     size_t count;
+    bool are_listed; /* under `bindings` */
 } gml_custom_bindings;
 
 typedef struct gml_custom_dispatch {
@@ -159,7 +160,7 @@ typedef struct gml_custom_variant {
     size_t pass_count;
     const gml_expression *bytes, *flops, *items;
     gml_ceiling ceiling; /* GML_CEILING_NONE if it is not given */
-    bool yardstick, allow_unchanged;
+    bool yardstick, allow_unchanged, bind_by_name;
 } gml_custom_variant;
 
 const gml_custom_buffer *gml_custom_buffer_named(const gml_custom_variant *variant, const char *name, gml_error *error);

@@ -132,11 +132,14 @@ static void unpack_block(void *context, size_t first, size_t count) {
     gather(job->layout, job->part, first, count, job->values + first * gml_field_bytes(job->layout));
 }
 
-void *gml_records_unpack(const gml_records *records, uint32_t field) {
+void gml_records_unpack_into(const gml_records *records, uint32_t field, void *values) {
     const gml_field_layout *layout = &records->layout->fields[field];
-    unpacking job = {layout, records->parts[layout->part],
-                     gml_os_allocate_large(GML_MAX(records->count, 1) * gml_field_bytes(layout))};
-    if (job.values)
-        gml_for_records(records->count, unpack_block, &job);
-    return job.values;
+    gml_for_records(records->count, unpack_block, &(unpacking){layout, records->parts[layout->part], values});
+}
+
+void *gml_records_unpack(const gml_records *records, uint32_t field) {
+    void *values = gml_os_allocate_large(GML_MAX(records->count, 1) * gml_field_bytes(&records->layout->fields[field]));
+    if (values)
+        gml_records_unpack_into(records, field, values);
+    return values;
 }
