@@ -57,6 +57,14 @@ def test_outputs_that_the_old_cannot_vouch_for_need_an_expect_or_an_option(again
     assert against({"a": COPY}, {"a": "z[i] = 0;"}, entry=unchecked, status=1) == ["changed"]
 
 
+def test_one_outputs_expect_does_not_vouch_for_another(against, tmp_path):
+    np.save(tmp_path / "z.npy", np.ones(128, "f4"))
+    buffers = [{**Z, "name": "x"}, {**Z, "expect": {"file": "../z.npy"}}]
+    old, new = {"a": "z[i] = x[i] = 1;"}, {"a": "z[i] = 1; x[i] = x[i + 128] = 2;"}
+    larger = [{**buffers[0], "count": 256}, buffers[1]]
+    assert against(old, new, entry={"buffers": buffers}, new_entry={"buffers": larger}, status=1) == ["changed"]
+
+
 def test_cases_that_come_go_break_and_mend(against):
     skipped = (COPY, {"subgroup_size": 128})
     old, new = {"a": COPY, "gone": COPY}, {"a": COPY, "added": COPY}

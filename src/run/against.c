@@ -49,8 +49,11 @@ static gml_change_kind judge_times(gml_change *change, const gml_conditions *con
 
 /* NULL if the old version, or the new one's own `expect`, vouches for the outputs. */
 static const char *why_unchecked(const gml_result *before, const gml_result *after) {
-    const gml_check check = after->verdict.check;
-    if (!after->verdict.answer.data.output_count || check == GML_CHECK_EXACT || check == GML_CHECK_TOLERANCE)
+    const gml_answer *answer = &after->verdict.answer;
+    size_t expected = 0;
+    for (size_t i = 0; i < answer->data.output_count; i++)
+        expected += answer->keys[i].expect != 0;
+    if (expected == answer->data.output_count)
         return NULL;
     if (after->reference != before)
         return "its inputs or the sizes of its outputs changed, so the old outputs cannot check it";
