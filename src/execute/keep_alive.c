@@ -94,7 +94,7 @@ void gml_keep_alive_load(gml_keep_alive *keep_alive, double ns) {
     gml_monitor_unlock(keep_alive->monitor);
 }
 
-/* Only the caller's thread writes the time. */
+/* Only the caller's thread writes the time, and `paused`. */
 bool gml_keep_alive_is_loading(const gml_keep_alive *keep_alive) {
     return keep_alive && gml_os_now_ns() < keep_alive->load_until_ns;
 }
@@ -102,7 +102,8 @@ bool gml_keep_alive_is_loading(const gml_keep_alive *keep_alive) {
 void gml_keep_alive_pause(gml_keep_alive *keep_alive) {
     if (!keep_alive)
         return;
-    signal_flag(keep_alive, &keep_alive->paused, true);
+    if (!keep_alive->paused || gml_keep_alive_is_loading(keep_alive))
+        signal_flag(keep_alive, &keep_alive->paused, true);
     gml_monitor_lock(keep_alive->monitor);
     while (!keep_alive->drained && !keep_alive->stopping)
         gml_monitor_wait(keep_alive->monitor);
@@ -110,6 +111,6 @@ void gml_keep_alive_pause(gml_keep_alive *keep_alive) {
 }
 
 void gml_keep_alive_resume(gml_keep_alive *keep_alive) {
-    if (keep_alive)
+    if (keep_alive && keep_alive->paused)
         signal_flag(keep_alive, &keep_alive->paused, false);
 }

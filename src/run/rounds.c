@@ -211,8 +211,10 @@ bool gml_runner_take_round(gml_runner *runner) {
     bool any = false;
     take_first_batches(runner);
     runner->round++;
+    gml_begin_round(&runner->timer);
     for (size_t i = 0; i < runner->held_count; i++)
         any |= take_batch(runner, runner->held[runner->round % 2 ? runner->held_count - 1 - i : i]);
+    gml_end_round(&runner->timer);
     release_stopped(runner);
     return any;
 }

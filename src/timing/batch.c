@@ -9,6 +9,18 @@ static double as_seen(const gml_timer *timer, gml_timed what, const gml_case *c,
     return timer->desc.replace_time ? timer->desc.replace_time(what, c, ns) : ns;
 }
 
+void gml_begin_round(gml_timer *timer) { timer->in_round = true; }
+
+static void resume_idle_work(gml_timer *timer) {
+    timer->last_reading = (gml_clocks){0};
+    gml_keep_alive_resume(timer->desc.context->keep_alive);
+}
+
+void gml_end_round(gml_timer *timer) {
+    timer->in_round = false;
+    resume_idle_work(timer);
+}
+
 static void record_clock_reading(const gml_timer *timer, gml_commands *commands, bool with_eviction) {
     const gml_utilities *utilities = &timer->desc.context->utilities;
     bool evicts = with_eviction && utilities->eviction.buffer;
@@ -40,6 +52,7 @@ static double clock_reading(gml_timer *timer, const gml_commands *commands, uint
 
 static bool read_clocks(gml_timer *timer, gml_clocks *clocks, double *canary_ns, gml_error *error) {
     gml_commands *commands = timer->desc.context->commands;
+    timer->last_reading = (gml_clocks){0};
     gml_commands_begin(commands, CLOCK_STAMPS);
     record_clock_reading(timer, commands, clocks != NULL);
     if (!gml_commands_run(commands, error))
@@ -64,12 +77,17 @@ static bool take_together(gml_batch_desc *batch, gml_clocks *around, gml_stamp_e
     gml_bound *bound = batch->bound;
     gml_context *context = bound->context;
     const size_t runs = batch->lead_in + batch->runs;
-    const uint32_t end = (uint32_t)(CLOCK_STAMPS + 2 * runs * batch->range_count);
+    const bool reads_before = around && !(timer->last_reading.canary_ns > 0);
+    const uint32_t first = reads_before ? CLOCK_STAMPS : 1;
+    const uint32_t end = (uint32_t)(first + 2 * runs * batch->range_count);
     gml_commands *commands = gml_context_commands(context, bound->c->steps[0].order.queue, 0, error);
     if (!commands)
         return false;
     gml_commands_begin(commands, end + CLOCK_STAMPS);
-    record_clock_reading(timer, commands, around != NULL);
+    if (reads_before)
+        record_clock_reading(timer, commands, true);
+    else
+        gml_record_stamp(commands);
     for (size_t left = runs; left; left--) {
         record_preparation(batch, commands, left);
         for (size_t i = 0; i < batch->range_count; i++) {
@@ -85,19 +103,26 @@ static bool take_together(gml_batch_desc *batch, gml_clocks *around, gml_stamp_e
     double start = gml_os_now_ns();
     bool ok = gml_commands_run(commands, error);
     evidence->wall_ns = gml_os_now_ns() - start;
-    gml_keep_alive_resume(context->keep_alive);
+    if (ok && around)
+        around[0] = timer->last_reading;
+    const bool stays_paused = ok && around && timer->in_round && !batch->poison; /* a poisoned batch is verified next */
+    if (!stays_paused)
+        resume_idle_work(timer);
     if (!ok)
         return false;
     const double tick_ns = context->device->timestamp_period_ns;
-    clock_reading(timer, commands, 0, around);
+    if (reads_before)
+        clock_reading(timer, commands, 0, around);
     for (size_t i = 0, count = batch->runs * batch->range_count; i < count; i++) {
         uint32_t stamp = end - 2 * (uint32_t)(count - i);
         batch->ns[i] = as_seen(timer, GML_TIMED_SAMPLE, bound->c, gml_stamped_ns(timer, commands, stamp));
     }
     evidence->canary_ns = clock_reading(timer, commands, end, around ? around + 1 : NULL);
+    if (stays_paused)
+        timer->last_reading = around[1];
     for (uint32_t stamp = 0; stamp + 1 < end + CLOCK_STAMPS; stamp++) /* one that goes backwards wraps around */
         evidence->stamped_ns += (double)gml_commands_ticks(commands, stamp, stamp + 1) * tick_ns;
-    batch->run_ns = (double)gml_commands_ticks(commands, CLOCK_STAMPS - 1, end - 1) * tick_ns / (double)runs;
+    batch->run_ns = (double)gml_commands_ticks(commands, first - 1, end - 1) * tick_ns / (double)runs;
     return true;
 }
 
@@ -127,7 +152,10 @@ static bool take_one_by_one(gml_batch_desc *batch, gml_clocks *around, gml_stamp
     const size_t runs = batch->lead_in + batch->runs;
     gml_arena arena = {0};
     gml_schedule *only = batch->range_count == 1 ? gml_schedule_create(&arena, bound, batch->ranges[0], error) : NULL;
-    gml_keep_alive_pause(on_device ? context->keep_alive : NULL);
+    if (on_device)
+        gml_keep_alive_pause(context->keep_alive);
+    else
+        resume_idle_work(timer);
     bool ok = (only || batch->range_count > 1) && (!on_device || gml_move_to_quiet_core(timer, error)) &&
               (!around || gml_read_clocks(timer, &around[0], error));
     double start = gml_os_now_ns();
@@ -140,7 +168,7 @@ static bool take_one_by_one(gml_batch_desc *batch, gml_clocks *around, gml_stamp
     batch->run_ns = (gml_os_now_ns() - start) / (double)runs;
     if (ok && (around || evidence->wall_ns > 0))
         ok = read_clocks(timer, around ? around + 1 : NULL, &evidence->canary_ns, error);
-    gml_keep_alive_resume(on_device ? context->keep_alive : NULL);
+    resume_idle_work(timer);
     gml_arena_free(&arena);
     return ok;
 }
@@ -167,6 +195,7 @@ bool gml_take_batch(gml_batch_desc *batch, gml_clocks *around, gml_error *error)
             return true;
         if (!gml_judge_stamps(batch->timer, evidence, &believable, error))
             return false;
+        batch->timer->last_reading = believable ? batch->timer->last_reading : (gml_clocks){0};
         context->trusts_stamps &= believable || tries < STAMP_TRIES;
     }
     return true;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* Refilling the caches is nothing beside a longer run. */
+/* What a lead-in saves is nothing beside a longer run. */
 #define LONGEST_LEAD_IN_NS (10 * GML_MS)
 
 static bool raise_clock(gml_timer *timer, gml_error *error) {
@@ -48,13 +48,14 @@ typedef struct sampling {
     gml_error *error;
 } sampling;
 
-/* Reading the clocks, and other cases, have emptied the caches of a case that is meant to find them warm. */
+/* A submission's first run fetches its code, which takes a GPU up to 30 us. And reading the clocks, or other cases,
+   have emptied the caches of a case that is meant to find them warm. */
 static size_t lead_in_runs(const gml_timer *timer, const gml_bound *bound, const gml_samples *samples, double run_ns) {
     if (run_ns >= LONGEST_LEAD_IN_NS || !(timer->desc.guard_clock || samples->count))
         return 0;
     if (gml_case_executor(bound->c) == GML_BY_CPU) /* its caches take a few runs to settle, and its threads to wake */
         return (size_t)fmin(ceil(3 * GML_MS / run_ns), 4);
-    return !bound->c->point->cold;
+    return 1;
 }
 
 static bool prepare(sampling *job, gml_timer *timer, gml_bound *bound, size_t wanted, const gml_samples *samples) {

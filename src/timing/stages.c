@@ -16,7 +16,7 @@ bool gml_time_stages(gml_timer *timer, gml_bound *bound, size_t runs, gml_arena 
         return true;
     double *ns = gml_arena_allocate(&bound->arena, runs * count, sizeof *ns);
     gml_batch_desc batch = {timer, bound, runs, .ranges = ranges, count, ns};
-    batch.lead_in = runs > 1 && !bound->c->point->cold;
+    batch.lead_in = runs > 1;
     if (!gml_load(bound, error) || !gml_take_batch(&batch, NULL, error))
         return false;
     for (size_t i = 0; i < count; i++) {

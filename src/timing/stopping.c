@@ -24,7 +24,7 @@ size_t gml_next_batch_size(gml_stopping_rule rule, const gml_samples *samples, d
         return gml_ceil_div(rule.iterations - samples->count,
                             rounds < rule.least_rounds ? rule.least_rounds - rounds : 1);
     double run_ns = samples->count ? samples->run_ns : first_run_ns;
-    size_t size = (size_t)fmin(ceil(rule.batch_ns / run_ns), LARGEST_BATCH);
+    size_t size = (size_t)fmax(1, fmin(rule.batch_ns / run_ns, LARGEST_BATCH));
     if (rounds < rule.least_rounds)
         return size;
     const gml_summary time = gml_typical_time(samples, 0);

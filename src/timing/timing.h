@@ -25,6 +25,8 @@ typedef struct gml_timer {
     double quickest_canary_ns;           /* whose stamps the host's clock has borne out */
     uint64_t tick_step[GML_QUEUE_COUNT]; /* the greatest common divisor of all times so far */
     unsigned cpu_core;                   /* 0 until it is chosen */
+    bool in_round;
+    gml_clocks last_reading; /* in a round: after the last batch, if the device has had no other work since */
 } gml_timer;
 
 /* With the clock guard, this starts the load that raises the clock, which runs while the caller compiles. */
@@ -41,6 +43,11 @@ bool gml_warm_up(gml_timer *timer, gml_bound *bound, size_t runs, gml_samples *s
    outputs, for gml_verify_again. Samples by a timer that has since failed are dropped. */
 bool gml_sample(gml_timer *timer, gml_bound *bound, size_t count, uint32_t round, bool poison, gml_samples *samples,
                 gml_error *error);
+
+/* Optional, around batches that follow each other with no work of the host's between. The device then goes from one to
+   the next with no idle work, and one reading of the clocks serves both. */
+void gml_begin_round(gml_timer *timer);
+void gml_end_round(gml_timer *timer);
 
 /* The time of each stage, as the median of separate runs. It adds nothing for a case of one stage. */
 bool gml_time_stages(gml_timer *timer, gml_bound *bound, size_t runs, gml_arena *arena, gml_params *stages_ns,
