@@ -41,7 +41,9 @@ def test_a_stray_access_is_named_with_its_line_index_and_invocation(tmp_path):
         ): "writes past the end of z, at byte 1024",
         source("z[i] = at(i);", BUFFERS + "\nfloat at(uint k) { return x[2 * k]; }"): "3: the shader reads past",
     }
-    for index, (reason, expected) in enumerate(zip(failures(tmp_path, *faults, inputs=256), faults.values())):
+    for index, (reason, expected) in enumerate(
+        zip(failures(tmp_path, *faults, inputs=256), faults.values(), strict=True)
+    ):
         assert reason.startswith(f"{index}.comp:")
         assert expected in reason
 
@@ -53,7 +55,7 @@ def test_an_access_by_address_must_stay_in_its_buffer(tmp_path):
         "z.v[i] = x.v[int(i) - 1];": "reads before the start of x, at byte -4 of 1024 (index -1)",
     }
     reasons = failures(tmp_path, *(source(body, ADDRESSES) for body in faults), allow_stray_reads=True, **BY_ADDRESS)
-    for reason, expected in zip(reasons, faults.values()):
+    for reason, expected in zip(reasons, faults.values(), strict=True):
         assert expected in reason
     legal = ("z.v[i] = x.v[255 - i];", "z.v[i] = (One(x) + i).v;", "z.v[i] = F(One(x) + 256).v[-1 - int(i)];")
     assert len(cases(tmp_path, *(source(body, ADDRESSES) for body in legal), **BY_ADDRESS)) == len(legal)
@@ -82,6 +84,17 @@ def test_legal_code_raises_no_alarm(tmp_path):
     assert [(case["status"], case["bounds"]) for case in found] == [("ok", {"checked": "all", "notes": []})] * len(
         legal
     )
+
+
+def test_an_array_of_descriptors_is_checked_element_by_element(tmp_path):
+    head = "layout(binding = 0) buffer X { float v[]; } x[2]; layout(binding = 1) buffer Z { float z[]; };"
+    buffers = [floats("short", 128), floats("long", 256), floats("z", 256, output=True)]
+    bodies = ("z[i] = x[gl_WorkGroupID.x / 2].v[i];", "z[i] = x[0].v[i];", "z[i] = x[gl_WorkGroupID.x].v[t];")
+    shaders = (source(body, head) for body in bodies)
+    right, far, none = cases(tmp_path, *shaders, buffers=buffers, bindings=[["short", "long"], "z"], status=1)
+    assert (right["status"], right["bounds"]["checked"]) == ("ok", "all")
+    assert "reads past the end of short, at byte" in far["reason"]
+    assert "past the end of an array of descriptors, at index" in none["reason"]
 
 
 def test_stray_reads_can_be_allowed_but_not_writes(tmp_path):

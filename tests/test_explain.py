@@ -1,5 +1,7 @@
 """Explanations of users' shaders, against counts worked out by hand. 256 threads make 8 requests of 32 lanes."""
 
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,28 @@ from shader_cases import BUFFERS, cases, floats, source, write
 OUTPUT = "layout(binding = 1) buffer Z { float z[]; };"
 TILE = BUFFERS + "shared float tile[2048];"
 FILL = "for (uint k = t; k < 2048; k += 64) tile[k] = x[k]; barrier();\n"
+
+# As an optimiser leaves it: a loop of one block, with phis, and no names.
+LOOP = """OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %id
+OpExecutionMode %main LocalSize 64 1 1
+OpDecorate %id BuiltIn GlobalInvocationId
+OpDecorate %floats ArrayStride 4 OpDecorate %block BufferBlock OpMemberDecorate %block 0 Offset 0
+OpDecorate %x DescriptorSet 0 OpDecorate %x Binding 0 OpDecorate %z DescriptorSet 0 OpDecorate %z Binding 1
+%void = OpTypeVoid %function = OpTypeFunction %void %bool = OpTypeBool %float = OpTypeFloat 32
+%uint = OpTypeInt 32 0 %uvec3 = OpTypeVector %uint 3 %floats = OpTypeRuntimeArray %float %block = OpTypeStruct %floats
+%to_block = OpTypePointer Uniform %block %to_float = OpTypePointer Uniform %float %to_id = OpTypePointer Input %uvec3
+%x = OpVariable %to_block Uniform %z = OpVariable %to_block Uniform %id = OpVariable %to_id Input
+%first = OpConstant %uint 0 %step = OpConstant %uint 256 %end = OpConstant %uint 768 %zero = OpConstant %float 0
+%main = OpFunction %void None %function %start = OpLabel
+%ids = OpLoad %uvec3 %id %i = OpCompositeExtract %uint %ids 0 OpBranch %loop
+%loop = OpLabel %k = OpPhi %uint %i %start %next %loop %sum = OpPhi %float %zero %start %more %loop
+%from = OpAccessChain %to_float %x %first %k %value = OpLoad %float %from
+%more = OpFAdd %float %sum %value %next = OpIAdd %uint %k %step %again = OpULessThan %bool %next %end
+OpLoopMerge %done %loop None OpBranchConditional %again %loop %done
+%done = OpLabel %to = OpAccessChain %to_float %z %first %i OpStore %to %more OpReturn OpFunctionEnd
+"""
 
 
 def explain(folder, *shaders, options=(), **more):
@@ -30,7 +54,7 @@ def of(element, body, layout=""):
 
 def check_counts(folder, expected, *which, **more):
     found = [counts(each, *which) for each in explain(folder, *expected, **more)]
-    assert dict(zip(expected, found)) == expected
+    assert dict(zip(expected, found, strict=True)) == expected
 
 
 @pytest.mark.parametrize("lanes", [4, 8])
@@ -146,6 +170,29 @@ def test_addresses_images_and_includes(tmp_path):
         "return imageLoad(x, p).x;",
         "image",
     ]
+
+
+def test_slang_and_modules_without_lines(tmp_path):
+    (tmp_path / "a.slang").write_text(
+        "struct R { float4 a; float4 b; };\n"
+        "StructuredBuffer<R> x; RWStructuredBuffer<float> z; groupshared float tile[2048];\n"
+        "float first(StructuredBuffer<R> records, uint i) {\n"
+        "    R r = records[i];\n"
+        "    return r.a.x; }\n"
+        '[shader("compute")] [numthreads(64, 1, 1)]\n'
+        "void main(uint3 id : SV_DispatchThreadID, uint t : SV_GroupIndex) {\n"
+        "    tile[2 * t] = first(x, id.x); GroupMemoryBarrierWithGroupSync();\n"
+        "    z[id.x] = tile[2 * (63 - t)]; }\n"
+    )
+    (slang,) = explain(tmp_path, {"shader": "a.slang"})
+    assert (counts(slang), counts(slang, "tile", "store"), slang["not_counted"]) == ((8, 256, 32), (8, 16, 8), [])
+    assert [site(slang)[key] for key in ("file", "line", "source")] == ["a.slang", 4, "R r = records[i];"]
+
+    (tmp_path / "loop.spvasm").write_text(LOOP)
+    subprocess.run(["spirv-as", "--target-env", "vulkan1.0", "loop.spvasm", "-o", "loop.spv"], cwd=tmp_path, check=True)
+    (bare,) = explain(tmp_path, {"shader": "loop.spv"})
+    assert counts(bare) == (24, 96, 96)
+    assert [site(bare)[key] for key in ("file", "line", "instruction", "source")] == ["loop.spv", 0, 39, None]
 
 
 def test_a_sample_is_scaled_up_and_traffic_is_modelled(tmp_path):

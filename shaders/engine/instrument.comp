@@ -126,10 +126,10 @@ uvec2 gml_texel(const uint access, const uint region, const uvec3 at) {
 }
 
 // The texel that a sampler would take as the nearest.
-uvec3 gml_nearest(const uint region, const vec3 at) {
+uvec3 gml_nearest(const uint region, const vec3 at, const uint has_layers) {
     vec3 extent = vec3(about(region, GML_REGION_EXTENT), about(region, GML_REGION_EXTENT + 1),
                        about(region, GML_REGION_EXTENT + 2));
-    return uvec3(clamp(at * extent, vec3(0), extent - 1));
+    return uvec3(clamp(vec3(at.xy * extent.xy, has_layers != 0 ? at.z + 0.5 : at.z * extent.z), vec3(0), extent - 1));
 }
 
 void gml_log(const uint site, const uint visit, const uint iteration, const uint offset, const uint more) {
@@ -151,7 +151,7 @@ void gml_touch(const uint site, const uint first_line, const uint offset, const 
     if (touch_room == 0 || ((line ^ gml_mix(line >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
     uint touch = site | offset % GML_LINE_BYTES << 16 | texel_bytes << 24;
     uint count = atomicLoad(words[GML_LOG_TOUCH_COUNT], gl_ScopeDevice, 0, 0);
-    uint key = gml_mix(gml_mix(line) + touch), mark = gml_mix(key + (count >> recent_shift)) | 1;
+    uint key = gml_mix(line + gml_mix(touch)), mark = gml_mix(gml_mix(gml_mix(line) + touch) + (count >> recent_shift)) | 1;
     if (count > touch_room || atomicExchange(words[recent + (key & recent_mask)], mark) == mark) return;
     uint index = atomicAdd(words[GML_LOG_TOUCH_COUNT], 1);
     if (index >= touch_room) return;
@@ -170,7 +170,7 @@ uint gml_enter(const uint iteration, const uint call) { return gml_mix(iteration
 void main() {
     gml_start(uvec3(0), 0, 0, 0);
     gml_locate(uvec2(0), uvec2(0), 0);
-    gml_texel(0, 0, gml_nearest(0, vec3(0)));
+    gml_texel(0, 0, gml_nearest(0, vec3(0), 0));
     gml_log(0, 0, 0, 0, 0);
     gml_touch(0, gml_first_line(0), 0, 0);
     gml_finish();

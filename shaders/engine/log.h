@@ -46,8 +46,9 @@
 #define GML_STRAY_VALUES 6 // an index, the array's length and the byte offset; or a texel's coordinates
 #define GML_STRAY_WORDS 9
 #define GML_GRAVITY_SHIFT 28
-#define GML_NO_INDEX 0xffffffffU // these two stand for a length
-#define GML_TO_THE_END 0xfffffffeU
+#define GML_NO_INDEX 0xffffffffU // these three stand for a length
+#define GML_PAST_DESCRIPTORS 0xfffffffeU
+#define GML_TO_THE_END 0xfffffffdU
 
 #define GML_ACCESS_WORDS 5 // site | thread << 16, workgroup, iteration, byte offset, region or barriers passed
 #define GML_TOUCH_WORDS 2  // cache line, site | byte in the line << 16 | a texel's bytes << 24

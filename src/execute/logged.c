@@ -44,7 +44,10 @@ static addressed *list_addressed(gml_logged *run, size_t *count) {
     return list;
 }
 
-static uint32_t extent_of(const gml_resource_desc *resource, size_t axis) { return GML_MAX(resource->extent[axis], 1); }
+/* Layers count along z. */
+static uint32_t extent_of(const gml_resource_desc *resource, size_t axis) {
+    return GML_MAX(axis == 2 && resource->layers ? resource->layers : resource->extent[axis], 1);
+}
 
 static void number_lines(gml_logged *run) {
     const gml_case *c = run->bound.c;
@@ -59,38 +62,44 @@ static void number_lines(gml_logged *run) {
     }
 }
 
+static gml_log_region region_of(const gml_case *c, const gml_shader_binding *binding, gml_slot slot) {
+    const bool has_texels = slot.id && gml_has_texels(binding->descriptor);
+    return (gml_log_region){slot.id, has_texels ? (uint32_t)gml_format_bytes(c->resources[slot.id - 1].format) : 0,
+                            slot.offset, slot.bytes};
+}
+
 static void find_regions(gml_logged *run, gml_step_log *log, const addressed *list, size_t count) {
     const gml_case *c = run->bound.c;
-    const gml_slot *slots = c->steps[log->step].dispatch.slots;
-    log->region_count = GML_ELEMENT_REGIONS;
+    const gml_dispatch_desc *dispatch = &c->steps[log->step].dispatch;
+    const gml_shader *shader = &log->copy->shader;
+    log->region_count = GML_ELEMENT_REGIONS + (uint32_t)shader->element_count;
     log->regions = gml_arena_allocate(&run->arena, log->region_count, sizeof *log->regions);
     log->settings[GML_LOG_STRAYS] = GML_LOG_REGIONS + log->region_count * GML_REGION_WORDS;
     log->head_words = log->settings[GML_LOG_STRAYS] + (uint32_t)log->copy->access_count * GML_STRAY_WORDS;
-    for (size_t i = 0; i < GML_MAX_SLOTS; i++)
-        if (slots[i].id)
-            log->regions[i] = (gml_log_region){slots[i].id, 0, slots[i].offset, slots[i].bytes};
-    for (size_t i = 0; i < log->copy->access_count; i++) {
-        const gml_access *access = &log->copy->accesses[i];
-        for (uint32_t slot = access->slot; access->space == GML_SPACE_IMAGE && slot < access->end_slot; slot++)
-            if (slots[slot].id)
-                log->regions[slot].texel_bytes = (uint32_t)gml_format_bytes(c->resources[slots[slot].id - 1].format);
+    for (const gml_shader_binding *each = shader->bindings; each < shader->bindings + shader->binding_count; each++) {
+        if (!each->length)
+            log->regions[each->slot] = region_of(c, each, dispatch->slots[each->slot]);
+        for (uint32_t i = each->first_element; i < each->first_element + each->length; i++)
+            log->regions[GML_ELEMENT_REGIONS + i] = region_of(c, each, dispatch->elements[i]);
     }
     for (size_t i = 0; i < count && i < GML_ADDRESS_REGIONS; i++)
         log->regions[GML_SLOT_REGIONS + i] =
             (gml_log_region){list[i].resource_id, .bytes = c->resources[list[i].resource_id - 1].bytes};
 }
 
+static bool are_alike(const gml_slot *a, const gml_slot *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (a[i].id != b[i].id || a[i].offset != b[i].offset || a[i].bytes != b[i].bytes)
+            return false;
+    return true;
+}
+
 static size_t log_to_share(const gml_logged *run, const gml_instrumented *copy, size_t step) {
-    const gml_step *steps = run->bound.c->steps;
+    const gml_dispatch_desc *own = &run->bound.c->steps[step].dispatch;
     for (size_t i = run->log_count; i > 0 && i + RECENT_LOGS > run->log_count; i--) {
-        const gml_step *other = &steps[run->logs[i - 1].step];
-        bool is_alike = run->logs[i - 1].copy == copy;
-        for (size_t slot = 0; is_alike && slot < GML_MAX_SLOTS; slot++) {
-            const gml_slot a = other->dispatch.slots[slot];
-            const gml_slot b = steps[step].dispatch.slots[slot];
-            is_alike = a.id == b.id && a.offset == b.offset && a.bytes == b.bytes;
-        }
-        if (is_alike)
+        const gml_dispatch_desc *other = &run->bound.c->steps[run->logs[i - 1].step].dispatch;
+        if (run->logs[i - 1].copy == copy && are_alike(own->slots, other->slots, GML_MAX_SLOTS) &&
+            are_alike(own->elements, other->elements, copy->shader.element_count))
             return i;
     }
     return 0;

@@ -19,10 +19,12 @@ static gml_label invocation(const gml_shader *shader, const uint32_t *report) {
 }
 
 static const char *in_an_image(gml_arena *arena, const gml_resource_desc *image, const uint32_t *at) {
-    const uint32_t axes = 1 + (image->extent[1] > 0) + (image->extent[2] > 1);
+    const uint32_t axes = GML_MAX(gml_image_dimensions(image->extent), 1);
     const uint32_t texels[3] = {(uint32_t)(image->bytes / gml_format_bytes(image->format))};
-    return gml_arena_format(arena, "texel %s of %s, whose size is %s", coordinates(at, axes).text, image->name,
-                            coordinates(image->extent[0] ? image->extent : texels, axes).text);
+    const gml_label layer = gml_label_format(", in layer %lld of %u", as_signed(at[2]), image->layers);
+    return gml_arena_format(arena, "texel %s of %s, whose size is %s%s", coordinates(at, axes).text, image->name,
+                            coordinates(image->extent[0] ? image->extent : texels, axes).text,
+                            image->layers ? layer.text : "");
 }
 
 static const char *side(long long place) { return place < 0 ? "before the start of" : "past the end of"; }
@@ -34,6 +36,8 @@ static const char *in_an_array(gml_arena *arena, const gml_access *access, const
     const char *name = access->space == GML_SPACE_SHARED
                            ? gml_arena_format(arena, "the shared array%s%s", *access->name ? " " : "", access->name)
                            : gml_arena_format(arena, "an array in %s", buffer ? buffer->name : "a buffer");
+    if (length == GML_PAST_DESCRIPTORS)
+        return gml_arena_format(arena, "%s an array of descriptors, at index %lld", side(index), index);
     if (length < GML_TO_THE_END)
         return gml_arena_format(arena, "%s %s, at index %lld of %u", side(index), name, index, length);
     if (!buffer)

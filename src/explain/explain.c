@@ -35,6 +35,8 @@ static void analyse(gml_trace *trace, const gml_rates *rates) {
     for (size_t i = 0; i < trace->step_count; i++)
         add_step(trace, &trace->steps[i]);
     gml_collect_lines(trace);
+    for (size_t i = 0; i < explanation->omission_count; i++)
+        explanation->has_traffic &= !explanation->omissions[i].hides_traffic;
     if (explanation->has_traffic) {
         gml_model_cache(trace);
         gml_collect_records(trace);
@@ -69,10 +71,10 @@ bool gml_count_useful_bytes(const gml_bound *bound, uint64_t *bytes, gml_error *
     gml_arena arena = {0};
     const gml_explain_desc desc = {gml_target_of(bound->context->device, 0)};
     const gml_explanation *explanation = gml_explain(&arena, bound, &desc, error);
-    bool ok = explanation && (explanation->has_traffic || GML_UNSUPPORTED(error, "its accesses cannot be logged"));
-    for (size_t i = 0; ok && i < explanation->omission_count; i++)
-        ok = !explanation->omissions[i].hides_traffic ||
-             GML_UNSUPPORTED(error, "not counted: %s", explanation->omissions[i].what);
+    const char *why = "its log is too long";
+    for (size_t i = 0; explanation && i < explanation->omission_count; i++)
+        why = explanation->omissions[i].hides_traffic ? explanation->omissions[i].what : why;
+    const bool ok = explanation && (explanation->has_traffic || GML_UNSUPPORTED(error, "not counted: %s", why));
     *bytes = ok ? (uint64_t)explanation->useful_bytes : 0;
     gml_arena_free(&arena);
     return ok;

@@ -108,7 +108,8 @@ static words describe(gml_arena *arena, const gml_target *target, gml_pattern pa
         return in_shared_memory(arena, target, pattern, line);
     if (line->space != GML_SPACE_IMAGE)
         return in_a_buffer(arena, pattern, is_record, line);
-    return (words){gml_arena_format(arena, "the lanes' texels lie in %u sector(s)", line->sample.cost),
+    return (words){gml_arena_format(arena, "the lanes' texels lie in %u sector%s", line->sample.cost,
+                                    line->sample.cost == 1 ? "" : "s"),
                    "let a subgroup take a compact block of texels, such as 8 x 4"};
 }
 
@@ -116,6 +117,9 @@ void gml_put_in_words(gml_arena *arena, const gml_target *target, gml_pattern pa
                       gml_line_cost *line) {
     words found = describe(arena, target, pattern, is_record, line);
     bool is_wasteful = line->cost > TOLERATED * line->ideal_cost;
+    /* Where lanes share addresses, a request may cost twice its ideal and still less than a plain row. */
+    if (line->space != GML_SPACE_SHARED && line->cost * target->sector_bytes < line->lanes * line->sample.bytes)
+        is_wasteful = false;
     if (line->collisions > line->lanes / 4) {
         is_wasteful = true;
         found.pattern = gml_arena_format(arena, "%s; %.0f%% of the atomics collide", found.pattern,

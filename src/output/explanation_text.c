@@ -38,8 +38,8 @@ static void print_limit(gml_arena *arena, const gml_result *result, const gml_ce
     else if (explanation->predicted_ns > 0)
         gml_text_append(&text, ". The limit is unknown: what was counted would take %s.",
                         gml_format_time(explanation->predicted_ns).text);
-    else
-        gml_text_append(&text, ". The limit is unknown: no time is predicted here.");
+    else if (explanation->has_traffic && result->status == GML_OK)
+        gml_text_append(&text, ". The limit is unknown: that takes a run on the GPU itself.");
     say("\n  ", text.data);
     free(text.data);
 }
@@ -60,28 +60,53 @@ static bool is_in_one_file(const gml_explanation *explanation) {
     return true;
 }
 
+static gml_label place_label(gml_position position) {
+    return position.line ? gml_label_format("line %u", position.line)
+                         : gml_label_format("instruction %u", position.instruction);
+}
+
 static void set_row(gml_grid *grid, size_t row, const gml_line_cost *line, const char *place_heading) {
     gml_arena *arena = &grid->arena;
     const bool is_shared = line->space == GML_SPACE_SHARED;
     const double cost = line->cost / line->requests;
     gml_grid_set(grid, row, place_heading,
-                 strcmp(place_heading, "line") != 0 && line->position.line
-                     ? gml_label_format("line %u", line->position.line).text
-                     : gml_position_text(arena, line->position));
+                 strcmp(place_heading, "line") != 0 ? place_label(line->position).text
+                                                    : gml_position_text(arena, line->position));
     gml_grid_set(grid, row, "access", gml_arena_format(arena, "%-6s %s", gml_access_name(line->kind), line->resource));
     gml_grid_set(grid, row, "requests", count_label(line->requests).text);
+    gml_grid_set(grid, row, "lanes", gml_label_format("%.3g", line->lanes / line->requests).text);
     gml_grid_set(grid, row, "per request", gml_label_format("%.3g %s", cost, is_shared ? "passes " : "sectors").text);
     gml_grid_set(grid, row, "ideal", gml_label_format("%.3g", line->ideal_cost / line->requests).text);
     gml_grid_set(grid, row, "pattern", line->pattern);
+}
+
+static bool has_same_advice(const gml_line_cost *a, const gml_line_cost *b) {
+    return strcmp(a->advice, b->advice) == 0 && strcmp(a->resource, b->resource) == 0;
+}
+
+/* Once, at the worst of the lines that it is for. */
+static void print_advice(gml_arena *arena, const gml_explanation *explanation, const gml_line_cost *line) {
+    size_t others = 0;
+    for (const gml_line_cost *other = explanation->lines; other < explanation->lines + explanation->line_count;
+         other++) {
+        if (other < line && has_same_advice(line, other))
+            return;
+        others += other > line && has_same_advice(line, other);
+    }
+    say("  ", gml_arena_format(arena, "%s, the %s of %s%s: %s", gml_position_text(arena, line->position),
+                               gml_access_name(line->kind), line->resource,
+                               others ? gml_label_format(", and %zu more", others).text : "", line->advice));
+    if (line->source)
+        say("      ", gml_arena_format(arena, "%.112s", line->source));
 }
 
 /* Gives whether any has advice. */
 static bool print_lines(gml_arena *arena, const gml_explanation *explanation) {
     gml_grid grid = {.rows = explanation->line_count};
     const char *place_heading = is_in_one_file(explanation) ? explanation->lines[0].position.file : "line";
-    const char *const headings[] = {place_heading, "access", "requests", "per request", "ideal", "pattern"};
+    const char *const headings[] = {place_heading, "access", "requests", "lanes", "per request", "ideal", "pattern"};
     for (size_t i = 0; i < GML_COUNT(headings); i++)
-        gml_grid_column_named(&grid, headings[i], i < 2 || i == 5);
+        gml_grid_column_named(&grid, headings[i], i < 2 || i + 1 == GML_COUNT(headings));
     size_t good = 0;
     for (size_t i = 0; i < explanation->line_count; i++)
         if (*explanation->lines[i].advice || ++good <= MOST_GOOD_LINES)
@@ -89,14 +114,9 @@ static bool print_lines(gml_arena *arena, const gml_explanation *explanation) {
     gml_grid_print(&grid);
     if (good > MOST_GOOD_LINES)
         printf("  and %zu more that waste little or nothing\n", good - MOST_GOOD_LINES);
-    for (const gml_line_cost *line = explanation->lines; line < explanation->lines + explanation->line_count; line++) {
-        if (!*line->advice)
-            continue;
-        say("  ", gml_arena_format(arena, "%s, the %s of %s: %s", gml_position_text(arena, line->position),
-                                   gml_access_name(line->kind), line->resource, line->advice));
-        if (line->source)
-            say("      ", gml_arena_format(arena, "%.112s", line->source));
-    }
+    for (size_t i = 0; i < explanation->line_count; i++)
+        if (*explanation->lines[i].advice)
+            print_advice(arena, explanation, &explanation->lines[i]);
     return good < explanation->line_count;
 }
 

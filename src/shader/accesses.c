@@ -60,10 +60,22 @@ static void add_atomic(finding *job, uint32_t operand, bool reads, bool writes) 
     access->is_volatile = true;
 }
 
+static bool chooses_a_mip(const gml_module *module, const uint32_t *word) {
+    if (gml_word_count(word) < 7 || !(word[5] & (SpvImageOperandsLodMask | SpvImageOperandsGradMask)))
+        return false;
+    const uint32_t *level = module->definitions[word[6]];
+    return gml_opcode(level) != SpvOpConstant || level[3] != 0;
+}
+
 static void add_texel(finding *job, const uint32_t *operands, gml_access_kind kind, bool is_sampled) {
     gml_found_access *access = add(job, operands[0], kind);
     access->coordinates = operands[1];
     access->is_sampled = is_sampled;
+    if (is_sampled && !access->about.unchecked && access->pointer.binding->is_cube)
+        access->about.uncounted = "a sample of a cube map";
+    const uint32_t *word = job->module->instructions[job->instruction];
+    if (kind == GML_LOAD && gml_opcode(word) != SpvOpImageGather && chooses_a_mip(job->module, word))
+        access->about.uncounted = "a texel of a chosen mip";
 }
 
 static void add_unfollowed(finding *job, uint32_t operand, gml_access_kind kind, const char *what) {

@@ -43,7 +43,8 @@ typedef struct gml_index {
 /* A pointer, as a variable or an address and the way from there. */
 typedef struct gml_pointer {
     uint32_t root;
-    uint32_t slot;
+    const gml_shader_binding *binding;     /* of a descriptor */
+    uint32_t region;                       /* in the log; of an array of descriptors, the first */
     uint32_t descriptor, descriptor_count; /* the index into an array of them, or 0 */
     gml_index *indices;
     size_t index_count;
@@ -119,7 +120,7 @@ typedef struct gml_rewriting {
     gml_writer writer;
     uint32_t functions[GML_CALL_COUNT];
     uint32_t slot_facts[2][GML_SLOT_REGIONS]; /* variables for what GML_CALL_BYTES and the next give, if needed */
-    uint32_t block;                        /* the label under which code is being written */
+    uint32_t block;                           /* the label under which code is being written */
     /* The variables of a tracing copy: */
     uint32_t iteration; /* a hash of the calls and the iterations that a thread is in */
     uint32_t barriers;

@@ -79,12 +79,13 @@ static verdict start_verdict(gml_rewriting *job, const gml_pointer *pointer) {
     gml_writer *writer = &job->writer;
     const uint32_t zero = gml_writer_uint(writer, 0);
     verdict found = {gml_writer_constant(writer, SpvOpConstantTrue, writer->bool_type, (gml_words){0}),
-                     gml_writer_uint(writer, pointer->slot), gml_writer_uint(writer, pointer->offset), zero,
+                     gml_writer_uint(writer, pointer->region), gml_writer_uint(writer, pointer->offset), zero,
                      gml_writer_uint(writer, GML_NO_INDEX)};
     if (pointer->descriptor) {
         uint32_t index = as_word(writer, pointer->descriptor);
-        require_below(writer, &found, index, gml_writer_uint(writer, pointer->descriptor_count));
-        found.region = plus(writer, choose(writer, found.in_range, index, zero), pointer->slot);
+        uint32_t exists = compare(writer, SpvOpULessThan, index, gml_writer_uint(writer, pointer->descriptor_count));
+        require(writer, &found, exists, index, gml_writer_uint(writer, GML_PAST_DESCRIPTORS), false);
+        found.region = plus(writer, choose(writer, found.in_range, index, zero), pointer->region);
     }
     return found;
 }
@@ -102,9 +103,9 @@ static uint32_t bytes_accessed(gml_writer *writer, const gml_found_access *acces
 static uint32_t region_fact(gml_rewriting *job, const gml_found_access *access, gml_library_function fact,
                             uint32_t region) {
     gml_writer *writer = &job->writer;
-    if (access->pointer.descriptor || access->about.by_address)
+    if (access->about.by_address || access->pointer.region >= GML_SLOT_REGIONS)
         return GML_CALL(job, fact, writer->uint_type, region);
-    uint32_t *variable = &job->slot_facts[fact - GML_CALL_BYTES][access->pointer.slot];
+    uint32_t *variable = &job->slot_facts[fact - GML_CALL_BYTES][access->pointer.region];
     if (!*variable)
         *variable = gml_writer_counter(writer);
     return GML_VALUE(writer, SpvOpLoad, writer->uint_type, *variable);
@@ -199,9 +200,18 @@ static uint32_t texel_coordinates(gml_rewriting *job, const gml_found_access *ac
             at[i] =
                 GML_VALUE(writer, module->definitions[own_scalar][2] == 32 ? SpvOpBitcast : widening, scalar, at[i]);
     }
+    const uint32_t sides = access->pointer.binding->dimensions;
+    const bool has_layer = access->pointer.binding->is_layered;
+    if (has_layer && sides == 1) { /* layers count along z */
+        const uint32_t zero = at[2];
+        at[2] = at[1];
+        at[1] = zero;
+    }
     uint32_t vector_type = gml_writer_type(writer, SpvOpTypeVector, GML_WORDS(scalar, 3));
     uint32_t vector = GML_VALUE(writer, SpvOpCompositeConstruct, vector_type, at[0], at[1], at[2]);
-    return access->is_sampled ? GML_CALL(job, GML_CALL_NEAREST, gml_writer_uvec(writer, 3), region, vector) : vector;
+    uint32_t layered = gml_writer_uint(writer, has_layer);
+    return access->is_sampled ? GML_CALL(job, GML_CALL_NEAREST, gml_writer_uvec(writer, 3), region, vector, layered)
+                              : vector;
 }
 
 static void write_logging(gml_rewriting *job, const gml_found_access *access, const verdict *found) {

@@ -37,8 +37,7 @@ typedef struct gml_access {
     bool by_address;
     bool starts_written; /* shared memory with an initialiser */
     uint32_t shared_start;
-    uint32_t slot, end_slot; /* of the descriptors that it may go through */
-    uint32_t element_bytes;  /* of the array that its first index steps through, or 0 */
+    uint32_t element_bytes; /* of the array that its first index steps through, or 0 */
     gml_record_type record;
     const char *unchecked, *uncounted; /* what it is, if the copy cannot check or log it */
 } gml_access;

@@ -74,16 +74,22 @@ static void start_at_variable(following *job, const uint32_t *variable) {
         return;
     }
     const uint32_t *slot = gml_module_decoration(module, variable[2], GML_WHOLE_ID, SpvDecorationBinding);
-    pointer->slot = slot ? *slot : 0;
-    for (size_t i = 0; i < module->shader->binding_count; i++) {
-        const gml_shader_binding *binding = &module->shader->bindings[i];
-        if (binding->slot == pointer->slot && binding->descriptor == GML_UNIFORM_BUFFER)
-            access->space = GML_SPACE_UNIFORM;
+    const gml_shader_binding *binding = NULL;
+    for (size_t i = 0; slot && i < module->shader->binding_count; i++)
+        if (module->shader->bindings[i].slot == *slot)
+            binding = &module->shader->bindings[i];
+    if (!binding) {
+        access->unchecked = "a resource that is chosen as the shader runs";
+        return;
     }
-    if (is_array(module, pointer->shape.type))
-        pointer->descriptor_count = gml_type_parts(module, pointer->shape.type);
-    if (is_array(module, pointer->shape.type) && !pointer->descriptor_count)
-        access->unchecked = "an array of descriptors without a length";
+    if (binding->descriptor == GML_UNIFORM_BUFFER)
+        access->space = GML_SPACE_UNIFORM;
+    pointer->binding = binding;
+    pointer->region = binding->length ? GML_ELEMENT_REGIONS + binding->first_element : binding->slot;
+    if (is_array(module, pointer->shape.type)) {
+        const uint32_t declared = gml_type_parts(module, pointer->shape.type);
+        pointer->descriptor_count = declared ? declared : binding->length;
+    }
     job->is_at_block = true;
 }
 
@@ -202,12 +208,6 @@ bool gml_follow_pointer(gml_arena *arena, const gml_module *module, uint32_t id,
     }
     following job = {arena, module, pointer, access};
     follow(&job, id, &(bool){false});
-    access->slot = pointer->slot;
-    access->end_slot =
-        access->unchecked ? 0 : GML_MIN(pointer->slot + GML_MAX(pointer->descriptor_count, 1), GML_MAX_SLOTS);
     access->element_bytes = pointer->index_count ? pointer->indices[0].stride : 0;
-    if (!access->unchecked && access->space == GML_SPACE_IMAGE &&
-        module->definitions[pointer->root][3] != SpvStorageClassUniformConstant)
-        access->unchecked = "a resource that is chosen as the shader runs";
     return true;
 }

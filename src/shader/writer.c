@@ -150,6 +150,8 @@ void gml_writer_start(gml_writer *writer, gml_arena *arena, const gml_module *mo
     const uint32_t *header = module->shader->words;
     /* The storage class of the log came with 1.3, which every Vulkan 1.1 takes. */
     *writer = (gml_writer){arena, module, .version = GML_MAX(header[1], SPIRV_1_3), .next_id = header[3]};
+    if (module->shader->uses_subgroups && !gml_module_has_capability(module, SpvCapabilityGroupNonUniform))
+        gml_writer_emit(writer, GML_SECTION_HEAD, SpvOpCapability, GML_WORDS(SpvCapabilityGroupNonUniform));
     for (size_t i = 0; i < module->first_function; i++) {
         uint32_t *word = module->instructions[i];
         if (section_of(word) != GML_SECTION_ENTRY) {

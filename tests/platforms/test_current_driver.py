@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from product import CHECKOUT, measure
+from product import CHECKOUT, PRODUCT, measure
+from shader_cases import cases as run_cases
+from shader_cases import source
 from shaders import HEAD, Z, passes, reason, run_files
 
 MATRICES = CHECKOUT / "examples" / "extensions" / "cooperative_matrix" / "manifest.json"
@@ -38,6 +40,25 @@ def test_the_cooperative_matrix_example_agrees_with_its_baseline_and_with_numpy(
     )
     assert small["status"] == "skipped"
     assert "lacks cooperative matrices of 4x4x4 f16 x f16 + f32 = f32; it has 8x8x8 f16" in small["reason"]
+
+
+def test_a_cooperative_matrix_is_checked_to_its_last_row_and_named_as_not_counted(tmp_path):
+    head = "".join(f"#extension {name} : require\n" for name in MATRIX_EXTENSIONS.split())
+    head += "layout(binding = 0) buffer X { float x[]; }; layout(binding = 1) buffer Z { float z[]; };"
+    body = (
+        "coopmat<float, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator> m;"
+        "coopMatLoad(m, x, {}, 16, gl_CooperativeMatrixLayoutRowMajor);"
+        "coopMatStore(m, z, 0, 8, gl_CooperativeMatrixLayoutColumnMajor);"
+    )
+    shaders = (source(body.format(first), head, "local_size_x = 8") for first in (8, 12))
+    buffers = [{"name": "x", "type": "f32", "count": 128, "init": "random"}]
+    buffers.append({"name": "z", "type": "f32", "count": 64, "output": True})
+    inside, past = run_cases(
+        tmp_path, *shaders, buffers=buffers, threads=8, options=["--explain"], status=1, binary=PRODUCT
+    )
+    assert (inside["bounds"]["checked"], inside["explain"]["memory_read_bytes"]) == ("all", None)
+    assert {each["what"] for each in inside["explain"]["not_counted"]} == {"a cooperative matrix"}
+    assert "reads past the end of x" in past["reason"]
 
 
 @pytest.mark.parametrize(
