@@ -62,6 +62,12 @@ def test_a_byte_that_looks_like_poison_is_told_from_an_unwritten_one(reasons):
     assert "z[9] is unwritten" in skips
 
 
+@pytest.mark.parametrize("body", ["atomicMax(z[0], x[i]);", "atomicOr(z[0], x[i] & 2);", "atomicAdd(z[0], x[i]);"])
+def test_an_output_that_depends_on_its_poison_needs_an_init(reasons, body):
+    words = [{**X, "type": "u32", "init": "index"}, {**Z, "type": "u32", "count": 1}]
+    assert '"init"' in reasons({"a": body}, 1, head=BUFFERS.replace("float", "uint"), buffers=words)[0]
+
+
 def test_a_case_that_changes_nothing_fails_unless_that_is_expected_or_allowed(reasons, tmp_path):
     idle = {"a": "if (i > 999) z[i] = x[i];"}
     assert "allow_unchanged" in reasons(idle, 1, buffers=[X, {**Z, "init": 0}])[0]
@@ -137,3 +143,8 @@ def test_a_fault_that_repeats_is_told_once_with_its_count(tmp_path):
     done = execute("--manifest", manifest, "--quick")
     for text in (done.stdout, done.stderr):
         assert (text.count("'scale'"), text.count("12 cases")) == (1, 1)
+
+
+def test_a_whole_number_written_as_a_float_still_serves_where_an_integer_is_needed(reasons):
+    variants = {"a": COPY, "b": ("z[i] = x[i % COUNT];", {"defines": {"COUNT": 128.0}})}
+    assert reasons(variants, 0) == [None, None]

@@ -69,3 +69,14 @@ gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispat
     gml_arena_free(&arena);
     return lines;
 }
+
+const char *gml_whole_floats_as_integers(gml_arena *arena, const char *lines) {
+    char *copy = gml_arena_format(arena, "%s", lines);
+    for (char *line = copy; *line; line = strchr(line, '\n') + 1) {
+        char *value = strchr(line + strlen("#define "), ' ') + 1;
+        size_t digits = strspn(value, "-0123456789");
+        if (digits && strncmp(value + digits, ".0\n", 3) == 0)
+            value[digits] = value[digits + 1] = ' ';
+    }
+    return copy;
+}

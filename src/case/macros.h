@@ -13,3 +13,5 @@ gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispat
 void gml_macro_add(gml_arena *arena, gml_params *macros, gml_param macro);
 /* The word for which a macro NAME_word is defined too, since the preprocessor cannot compare words; else NULL. */
 const char *gml_macro_word(const gml_param *macro);
+/* Those lines, with each value such as 64.0 written as 64. They live in the arena. */
+const char *gml_whole_floats_as_integers(gml_arena *arena, const char *lines);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "case/macros.h"
 
 #include <string.h>
 
@@ -56,9 +57,24 @@ void gml_build_free(gml_build *build) {
     gml_arena_free(&build->arena);
 }
 
+/* Programs write a whole number as 64.0, which is no use where the shader needs an integer. */
+static bool compiles_with_integers(gml_build *build) {
+    gml_shader_desc source = build->source;
+    gml_shader shader;
+    source.macros = gml_whole_floats_as_integers(&build->arena, source.macros);
+    if (strcmp(source.macros, build->source.macros) == 0 ||
+        !gml_shader_compile(&build->arena, &source, &shader, &(gml_error){""}))
+        return false;
+    build->source = source;
+    build->shader = shader;
+    build->error = (gml_error){""};
+    return true;
+}
+
 bool gml_build_shader(gml_build *build) {
     if (!build->has_shader && !build->error.text[0])
-        build->has_shader = gml_shader_compile(&build->arena, &build->source, &build->shader, &build->error);
+        build->has_shader = gml_shader_compile(&build->arena, &build->source, &build->shader, &build->error) ||
+                            compiles_with_integers(build);
     return build->has_shader;
 }
 

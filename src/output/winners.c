@@ -18,7 +18,10 @@ static void append_case(gml_text *text, const gml_problem *problem, size_t place
 }
 
 static const char *why_no_winner(const gml_problem *problem) {
-    if (problem->leaders == 2 && problem->cases[0]->launch_key == problem->cases[1]->launch_key)
+    size_t alike = 1;
+    while (alike < problem->leaders && problem->cases[alike]->launch_key == problem->cases[0]->launch_key)
+        alike++;
+    if (alike == problem->leaders)
         return " tie: they have the same code, data and launch";
     return problem->lead.ci95.known ? " lead, and their difference is within the noise"
                                     : " lead, with too few samples to tell them apart";

@@ -58,6 +58,15 @@ static bool find_keys(checking *job, size_t index) {
     return true;
 }
 
+/* Gives the outputs' digests, or NULL. */
+static const uint64_t *run_again(checking *job, uint32_t poison) {
+    gml_bound *bound = job->bound;
+    uint64_t *digests = gml_arena_allocate(&job->arena, bound->c->resource_count, sizeof *digests);
+    bool ok = gml_reset(bound, poison, job->error) && gml_run_first(bound, job->error) &&
+              gml_digest(bound, gml_is_output, digests, job->error);
+    return ok ? digests : NULL;
+}
+
 /* Downloads the parts that the store lacks. Those of the second run need the case to be run again. */
 static bool fetch_missing(checking *job, bool second_run) {
     gml_bound *bound = job->bound;
@@ -68,9 +77,7 @@ static bool fetch_missing(checking *job, bool second_run) {
             gml_view view = gml_bound_view(bound, job->answer.data.outputs[i].parts[part]);
             if (!key || gml_arrays_find(job->store, key))
                 continue;
-            uint64_t *unused = gml_arena_allocate(&job->arena, bound->c->resource_count, sizeof *unused);
-            has_run = has_run || (gml_reset(bound, GML_SECOND_POISON, job->error) && gml_run_first(bound, job->error) &&
-                                  gml_digest(bound, gml_is_output, unused, job->error));
+            has_run = has_run || run_again(job, GML_SECOND_POISON);
             void *values = has_run ? gml_fetch(bound->context, view, job->error) : NULL;
             if (!values)
                 return false;
@@ -118,6 +125,29 @@ static bool agrees_with_reference(checking *job, const gml_user_output *output, 
            GML_FAIL(job->error, "against %s, %s", job->desc->reference_name, job->error->text);
 }
 
+/* As with atomicMax on an output that has no init. Values that differ between the poisons may also come from a race,
+   which would not give the same bits from each poison time after time. */
+static bool is_free_of_poison(checking *job, const gml_user_output *output, const gml_records *got) {
+    gml_records second = {got->layout, .count = got->count};
+    size_t resource = SIZE_MAX;
+    for (uint32_t part = 0; part < got->layout->part_count; part++) {
+        second.parts[part] = got->second_run[part] ? got->second_run[part] : got->parts[part];
+        resource = got->second_run[part] ? output->parts[part].id - 1 : resource;
+    }
+    if (resource == SIZE_MAX || output->rules.partial ||
+        gml_records_match(&output->rules, got, &second, false, &(double){0}, &(gml_error){""}))
+        return true;
+    for (int run = 0; run < 8; run++) {
+        const uint64_t *digests = run_again(job, run % 2 ? GML_SECOND_POISON : GML_POISON);
+        if (!digests || digests[resource] != (run % 2 ? job->verdict->second_digests : job->digests)[resource])
+            return digests != NULL;
+    }
+    return GML_FAIL(job->error,
+                    "%s depends on what a buffer held before the run. One that the shader reads or accumulates into "
+                    "needs an \"init\"",
+                    output->name);
+}
+
 static bool is_right(checking *job, size_t index) {
     const gml_user_output *output = &job->bound->c->user.outputs[index];
     bool has_expect = job->answer.keys[index].expect;
@@ -129,7 +159,11 @@ static bool is_right(checking *job, size_t index) {
         return false;
     if (has_expect)
         return meets_expect(job, output, &got);
-    return output->unchecked || !job->desc->reference || agrees_with_reference(job, output, &got);
+    if (output->unchecked)
+        return true;
+    if (job->desc->reference)
+        return agrees_with_reference(job, output, &got);
+    return !job->bound->in_first_run || is_free_of_poison(job, output, &got);
 }
 
 /* Whether passing says that the case has the reference's answer: each of its outputs was compared, and in full. */
