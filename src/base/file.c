@@ -8,7 +8,11 @@
 #include <string.h>
 
 void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error *error) {
-    const size_t limit = GML_MAX_TEXT_FILE_MIB * GML_MIB;
+    return gml_read_file_up_to(arena, path, GML_MAX_TEXT_FILE_MIB, bytes, error);
+}
+
+void *gml_read_file_up_to(gml_arena *arena, const char *path, unsigned most_mib, size_t *bytes, gml_error *error) {
+    const size_t limit = most_mib * GML_MIB;
     FILE *file = fopen(path, "rb");
     if (!file) {
         gml_error_set(error, false, "%s", strerror(errno));
@@ -21,7 +25,7 @@ void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error
     } while (read.length <= limit && !feof(file) && !ferror(file));
     *bytes = read.length;
     bool ok = (!ferror(file) || GML_FAIL(error, "%s", strerror(errno))) &&
-              (*bytes <= limit || GML_FAIL(error, "it is larger than the limit of %d MiB", GML_MAX_TEXT_FILE_MIB));
+              (*bytes <= limit || GML_FAIL(error, "it is larger than the limit of %u MiB", most_mib));
     void *content = ok ? memcpy(gml_arena_allocate(arena, *bytes + 1, 1), read.data, *bytes) : NULL;
     free(read.data);
     fclose(file);

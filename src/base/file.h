@@ -6,6 +6,7 @@
 
 /* A zero byte follows the content. */
 void *gml_read_file(gml_arena *arena, const char *path, size_t *bytes, gml_error *error);
+void *gml_read_file_up_to(gml_arena *arena, const char *path, unsigned most_mib, size_t *bytes, gml_error *error);
 /* A UTF-8 file without its byte-order mark, or NULL. The error gives the cause and leaves the name to the caller. */
 char *gml_read_text(gml_arena *arena, const char *path, gml_error *error);
 /* The same, from what gml_read_file gave. */

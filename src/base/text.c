@@ -35,6 +35,8 @@ void gml_text_append_part(gml_text *text, const char *start, size_t length) {
     text->data[text->length] = 0;
 }
 
+gml_label gml_hash_label(uint64_t hash) { return gml_label_format("%016llx", (unsigned long long)hash); }
+
 gml_label gml_format_size(uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     double value = (double)bytes;

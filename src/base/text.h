@@ -20,6 +20,7 @@ typedef struct gml_label {
 } gml_label;
 
 gml_label gml_label_format(const char *format, ...) GML_PRINTF(1);
+gml_label gml_hash_label(uint64_t hash);
 gml_label gml_format_size(uint64_t bytes); /* "1.5 GiB" */
 gml_label gml_format_time(double ns);      /* "12.30 us" */
 

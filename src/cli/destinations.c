@@ -27,14 +27,22 @@ bool gml_run_file_exists(const gml_destinations *destinations) {
            gml_os_path_kind(destinations->run_file) == GML_PATH_FILE;
 }
 
-bool gml_holds_a_run(const char *path) {
-    char start[64] = "";
+/* Empty unless it is a run's. */
+static gml_label read_run_start(const char *path) {
+    gml_label start = {""};
     FILE *file = fopen(path, "rb");
     if (!file)
-        return false;
-    bool is_run = fread(start, 1, sizeof start - 1, file) && start[0] == '{' && strstr(start, GML_RUN_FORMAT);
+        return start;
+    bool is_run =
+        fread(start.text, 1, sizeof start.text - 1, file) && start.text[0] == '{' && strstr(start.text, GML_RUN_FORMAT);
     fclose(file);
-    return is_run;
+    return is_run ? start : (gml_label){""};
+}
+
+bool gml_holds_a_run(const char *path) { return read_run_start(path).text[0]; }
+
+bool gml_holds_an_incomplete_run(const char *path) {
+    return gml_glob_matches("*\"complete\":?false*", read_run_start(path).text);
 }
 
 bool gml_is_no_input(const gml_destinations *destinations, const gml_runner *runner, const char *path,

@@ -22,6 +22,7 @@ void gml_destinations_free(gml_destinations *destinations);
 bool gml_prints_json(const gml_destinations *destinations);
 bool gml_run_file_exists(const gml_destinations *destinations);
 bool gml_holds_a_run(const char *path);
+bool gml_holds_an_incomplete_run(const char *path);
 /* Of the shaders, it knows those that the runner has compiled, if there is one. */
 bool gml_is_no_input(const gml_destinations *destinations, const gml_runner *runner, const char *path,
                      gml_error *error);

@@ -7,8 +7,10 @@
 #include <string.h>
 
 #define MAX_SAMPLES 1000000
+#define MAX_SECONDS 1000000
+#define MAX_SHARES 10000
 
-typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER, PERCENT } option_kind;
+typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER, SECONDS, SHARE, PERCENT } option_kind;
 
 typedef struct option {
     const char *name, *operand;
@@ -32,7 +34,7 @@ static const option known[] = {
     {"--quick", "", SWITCH, AT(request.quick), .help = "every variant at its quick values, one sample"},
     {"--full", "", SWITCH, AT(request.full), .help = "add the slow points"},
     {"--cache", "cold|warm", CHOICE, AT(request.cache), .help = "whether the cache is evicted before each sample"},
-    {"--seed", "N", NUMBER, AT(request.seed), "seed of the input data (default 1)", 0, UINT32_MAX},
+    {"--seed", "N", NUMBER, AT(request.seed), "seed of the input data and of a search (default 1)", 0, UINT32_MAX},
     {"--device", "INDEX|NAME", TEXT, AT(device), .help = "default: discrete, then integrated, virtual, CPU"},
     {"--queue", "compute|graphics", CHOICE, AT(queue), .help = "default: compute, where the device has such a queue"},
     {"--clock-guard", "on|off", CHOICE, AT(clock_guard), .help = "hold and watch the clock (default: on for a GPU)"},
@@ -41,6 +43,13 @@ static const option known[] = {
     {"--manifest", "FILE", TEXT, AT(manifest), .help = "use this manifest, not the built-in one"},
     {"--output", "FILE", TEXT, AT(output), .help = "write the run as JSON; - prints the JSON instead of the table"},
     {"--save-outputs", "DIR", TEXT, AT(save_dir), .help = "write a custom experiment's outputs as .npy files"},
+    {"--budget", "SECONDS", SECONDS, AT(budget_s),
+     .help = "with 'tune': search this long, instead of trying everything"},
+    {"--best-json", "FILE", TEXT, AT(best_json), .help = "with 'tune': write the best values as JSON"},
+    {"--best-header", "FILE", TEXT, AT(best_header), .help = "with 'tune': write the best values as #define lines"},
+    {"--share", "I/N", SHARE, AT(share), .help = "with 'tune': try only the Ith of N shares of the configurations"},
+    {"--configurations", "FILE", TEXT, AT(configurations),
+     .help = "with 'tune': measure only these, such as an earlier run's best"},
     {"--against", "FILE", TEXT, AT(against),
      .help = "compare with this older manifest; exit 1 if a case is slower or wrong"},
     {"--threshold", "PERCENT", PERCENT, AT(gate.threshold),
@@ -119,6 +128,18 @@ static bool choose(gml_options *options, const option *which, const char *value,
     return GML_FAIL(error, "'%s' is not one of %s", value, which->operand);
 }
 
+static bool parse_share(gml_options *options, const char *value, gml_share *share, gml_error *error) {
+    gml_texts parts = {0};
+    double index = 0;
+    double count = 0;
+    if (!split(&options->arena, value, '/', &parts, error) || parts.count != 2 ||
+        !gml_parse_number(parts.items[0], &index) || !gml_parse_number(parts.items[1], &count) ||
+        index != floor(index) || count != floor(count) || index < 1 || index > count || count > MAX_SHARES)
+        return GML_FAIL(error, "'%s' is not I/N, with I from 1 to N and N up to %d", value, MAX_SHARES);
+    *share = (gml_share){(uint32_t)index - 1, (uint32_t)count};
+    return true;
+}
+
 static bool set_option(gml_options *options, const option *which, const char *value, gml_error *error) {
     void *field = (char *)options + which->offset;
     double number = 0;
@@ -129,6 +150,10 @@ static bool set_option(gml_options *options, const option *which, const char *va
     case WORDS: return split(&options->arena, value, ',', field, error);
     case AXIS: return add_axis(options, value, error);
     case SIZE: return gml_parse_size(value, field, error);
+    case SECONDS:
+        return (gml_parse_number(value, field) && *(double *)field > 0 && *(double *)field <= MAX_SECONDS) ||
+               GML_FAIL(error, "'%s' is not a number of seconds above 0, up to %d", value, MAX_SECONDS);
+    case SHARE: return parse_share(options, value, field, error);
     case PERCENT:
         value = gml_arena_format(&options->arena, "%.*s", (int)(strlen(value) - gml_ends_with(value, "%")), value);
         *(double *)field = gml_parse_number(value, &number) ? number / 100 : 0;

@@ -15,6 +15,9 @@ typedef struct gml_options {
     const gml_target *target; /* that it names */
     bool explain, allow_stray_reads;
     gml_against_desc gate;
+    double budget_s;
+    gml_share share;
+    const char *configurations, *best_json, *best_header;
     bool verify_only, worker, list_inputs, validation, profile, verbose, progress_json, list, device_info, version,
         help;
 } gml_options;

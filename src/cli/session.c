@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "cli/destinations.h"
+#include "cli/tuning.h"
 #include "manifest/unused_names.h"
 #include "output/labels.h"
 #include "output/progress.h"
@@ -17,7 +18,9 @@ typedef struct session {
     gml_run run, old;
     gml_run_header header;
     gml_destinations destinations;
+    gml_tuning_files tuning_files;
     gml_progress progress;
+    double best_ns;            /* of the search in hand, or 0 */
     const char *experiment_id; /* of the last case */
     bool told_of_sharing;
 } session;
@@ -50,7 +53,9 @@ static void case_begins(void *context, const gml_result *result) {
     session *s = context;
     tell_of_sharing(s); /* cases that are compared end together, which may be much later */
     s->experiment_id = result->experiment->id;
-    gml_progress_draw(&s->progress, s->experiment_id);
+    gml_progress_draw(&s->progress, s->best_ns > 0
+                                        ? gml_label_format("best so far %s", gml_format_time(s->best_ns).text).text
+                                        : s->experiment_id);
     s->progress.done = GML_MIN(s->progress.done + 1, s->progress.total); /* an experiment may be measured again */
     log_progress(s, s->progress.done - 1);
     if (s->desc->options->verbose)
@@ -78,9 +83,20 @@ static void case_ends(void *context, const gml_result *result) {
     tell_of_sharing(s);
 }
 
+static void search_goes_on(void *context, const gml_run_experiment *experiment, size_t left, double best_ns) {
+    session *s = context;
+    s->best_ns = best_ns;
+    s->progress.total = s->progress.done + 1 + left;
+    for (size_t e = s->run.experiment_count; s->run.experiments[--e] != experiment;)
+        s->progress.total += s->run.experiments[e]->tuning ? gml_tuning_count(s->run.experiments[e]->tuning)
+                                                           : s->run.experiments[e]->count;
+}
+
 static void experiment_is_concluded(void *context, const gml_run_experiment *experiment) {
     session *s = context;
-    for (size_t i = 0; i < experiment->count && experiment->revision == 1; i++) {
+    s->best_ns = 0;
+    /* A search's faults may be many, and its ranking ends with them. */
+    for (size_t i = 0; i < experiment->count && experiment->revision == 1 && !experiment->tuning; i++) {
         const gml_result *result = experiment->results[i];
         size_t count = result->status == GML_FAILED ? gml_count_fault(experiment, i) : 0;
         if (!count)
@@ -132,6 +148,9 @@ static bool run_file_is_no_input(session *s, gml_error *error) {
 
 static void measure(session *s) {
     const gml_options *options = s->desc->options;
+    if (!s->desc->old && !options->verify_only)
+        gml_prepare_searches(s->runner, &s->run);
+    gml_tell_of_resuming(&s->run, options->output);
     gml_progress_restart(&s->progress, gml_run_count(&s->run, GML_NOT_RUN) + gml_run_count(&s->old, GML_NOT_RUN));
     if (s->desc->old)
         gml_measure_against(s->runner, &s->run, &s->old, &options->gate);
@@ -169,13 +188,22 @@ static gml_exit conclude(session *s) {
     gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", ok, skipped, failed, elapsed_s(s));
     if (s->destinations.outputs_error.text[0])
         gml_log("error: --save-outputs: %s", s->destinations.outputs_error.text);
-    if (!gml_run_is_complete(&s->run))
+    gml_error error;
+    const bool exported = gml_export_best(s->desc->options, &s->destinations, s->runner, &s->run, &error);
+    if (!exported)
+        gml_log("error: %s", error.text);
+    if (gml_has_unfinished_search(&s->run))
+        gml_log("%s during a search%s", interrupted ? "interrupted" : "stopped",
+                gml_run_file_exists(&s->destinations) ? "; the same command resumes it"
+                                                      : "; one with --output FILE can be resumed");
+    else if (!gml_run_is_complete(&s->run))
         gml_log("%s: %zu cases were not run", interrupted ? "interrupted" : "the device was lost",
                 gml_run_count(&s->run, GML_NOT_RUN));
     if (interrupted)
         return GML_EXIT_INTERRUPTED;
-    bool fine = gml_run_is_complete(&s->run) && ok && !failed && (!s->run.changes || s->run.changes->passed) &&
-                !s->destinations.run_is_unsaved && !s->destinations.outputs_error.text[0];
+    bool fine = gml_run_is_complete(&s->run) && ok && !failed && exported &&
+                (!s->run.changes || s->run.changes->passed) && !s->destinations.run_is_unsaved &&
+                !s->destinations.outputs_error.text[0];
     return fine ? GML_EXIT_DONE : GML_EXIT_FAILED;
 }
 
@@ -186,10 +214,16 @@ static gml_exit run_session(session *s) {
                                    round_begins,
                                    case_ends,
                                    experiment_is_concluded,
-                                   s};
+                                   s,
+                                   search_goes_on};
     gml_error error;
+    if (!gml_start_tuning(&s->tuning_files, s->desc, &s->destinations, &s->run, &error)) {
+        gml_log("error: %s", error.text);
+        return GML_EXIT_BAD_INPUT;
+    }
     s->runner = gml_resident_runner(s->desc->resident, &desc, &error);
-    if (!s->runner || !run_file_is_no_input(s, &error)) {
+    if (!s->runner || !run_file_is_no_input(s, &error) ||
+        !gml_can_export_best(s->desc->options, &s->destinations, s->runner, &s->run, &error)) {
         gml_log("error: %s", error.text);
         return s->runner ? GML_EXIT_FAILED : GML_EXIT_NO_DEVICE;
     }
@@ -228,6 +262,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     gml_destinations_free(&s.destinations);
     gml_run_destroy(&s.run);
     gml_run_destroy(&s.old);
+    gml_tuning_files_free(&s.tuning_files);
     gml_arena_free(&s.arena);
     return status;
 }

@@ -220,17 +220,6 @@ const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *po
     return made->kernel;
 }
 
-gml_shader gml_kernels_find_files(gml_kernels *kernels, gml_arena *arena, const gml_point *point,
-                                  const gml_dispatch_desc *dispatch) {
-    gml_text macros = gml_macro_lines(point, dispatch);
-    gml_build build = gml_build_describe(&kernels->builder, point, dispatch, macros.data);
-    gml_shader shader;
-    gml_shader_compile(arena, &build.source, &shader, &build.error);
-    gml_build_free(&build);
-    free(macros.data);
-    return shader;
-}
-
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path) {
     bool found = false;
     gml_monitor_lock(kernels->monitor);

@@ -29,10 +29,6 @@ bool gml_kernels_have_read(const gml_kernels *kernels, const char *path);
 const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
                                        bool trace, const gml_instrumented **copy, gml_error *error);
 
-/* A shader in the arena, which has its `files` whether it compiles or not. */
-gml_shader gml_kernels_find_files(gml_kernels *kernels, gml_arena *arena, const gml_point *point,
-                                  const gml_dispatch_desc *dispatch);
-
 /* Exempts the kernels so far from the next two. */
 void gml_kernels_keep_for_good(gml_kernels *kernels);
 /* Forgets all but the few hundred that were used last, and those that were prepared and are still to be used. */

@@ -1,16 +1,19 @@
 /* The files that a plan reads, which no destination may replace. */
 #include "base/file.h"
 #include "manifest/custom/variant.h"
-#include "manifest/plan.h"
+#include "manifest/space.h"
 #include "shader/shader.h"
 
 #include <string.h>
+
+#define MOST_FILES 1000000
 
 typedef struct listing {
     gml_arena *arena;
     gml_scope scope;
     bool with_shaders;
     gml_texts files;
+    const gml_search_space *space; /* of the case in hand, or NULL */
 } listing;
 
 static void add_file(listing *job, const char *name) {
@@ -19,11 +22,33 @@ static void add_file(listing *job, const char *name) {
             gml_path_join(job->arena, job->scope.point->manifest_dir, name);
 }
 
+static bool mentions(const gml_template *text, const char *name) {
+    for (size_t i = 0; i < text->count; i++)
+        for (size_t j = 0; text->parts[i].inside && j < text->parts[i].inside->name_count; j++)
+            if (strcmp(text->parts[i].inside->names[j], name) == 0)
+                return true;
+    return false;
+}
+
 /* A name that cannot be worked out fails its case, which then reads nothing. */
-static void add_named_file(listing *job, const gml_template *name, bool is_first_case) {
+static void add_each_name(listing *job, const gml_template *name, size_t tuned) {
     gml_error error;
-    if (name && (is_first_case || name->count > 1))
+    if (!job->space || tuned == job->space->axis_count) {
         add_file(job, gml_template_fill(job->arena, name, job->scope, &error));
+        return;
+    }
+    const gml_axis *axis = &job->space->axes[tuned];
+    const gml_params axes = job->scope.point->axes;
+    const size_t count = mentions(name, axis->name) ? axis->count : 1;
+    for (size_t i = 0; i < count && job->files.count < MOST_FILES; i++) {
+        axes.items[axes.count - job->space->axis_count + tuned].value = axis->values[i];
+        add_each_name(job, name, tuned + 1);
+    }
+}
+
+static void add_named_file(listing *job, const gml_template *name, bool is_first_case) {
+    if (name && (is_first_case || name->count > 1))
+        add_each_name(job, name, 0);
 }
 
 static void add_shader(listing *job, const gml_custom_dispatch *dispatch) {
@@ -56,7 +81,11 @@ static void add_variant(listing *job, const gml_custom_variant *variant, const g
     bool is_first_case = true;
     for (size_t i = 0; variant && i < count; i++)
         if (cases[i].point.custom == variant) {
-            job->scope.point = &cases[i].point;
+            gml_point point = cases[i].point;
+            if (cases[i].space) /* its tuned values are changed in place */
+                point.axes = gml_params_copy(job->arena, point.axes);
+            job->space = cases[i].space;
+            job->scope.point = &point;
             add_case(job, variant, is_first_case);
             is_first_case = false;
         }

@@ -172,8 +172,14 @@ cJSON *gml_json_parse(const char *text, gml_error *error) {
 }
 
 cJSON *gml_json_read(const char *path, gml_error *error) {
+    return gml_json_read_up_to(path, GML_MAX_TEXT_FILE_MIB, error);
+}
+
+cJSON *gml_json_read_up_to(const char *path, unsigned most_mib, gml_error *error) {
     gml_arena arena = {0};
-    const char *text = gml_read_text(&arena, path, error);
+    size_t bytes = 0;
+    char *content = gml_read_file_up_to(&arena, path, most_mib, &bytes, error);
+    const char *text = content ? gml_file_text(content, bytes, error) : NULL;
     bool ok = text && (gml_os_is_utf8(text) || GML_FAIL(error, "it is in another encoding; save it as UTF-8"));
     cJSON *root = ok ? gml_json_parse(text, error) : NULL;
     gml_arena_free(&arena);

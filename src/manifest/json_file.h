@@ -8,6 +8,7 @@
 /* NULL for a file that is not JSON in UTF-8. The error gives line, column and likely cause, and leaves the name to
    the caller. Release with cJSON_Delete. */
 cJSON *gml_json_read(const char *path, gml_error *error);
+cJSON *gml_json_read_up_to(const char *path, unsigned most_mib, gml_error *error);
 /* The same for a text in memory. */
 cJSON *gml_json_parse(const char *text, gml_error *error);
 

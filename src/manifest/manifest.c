@@ -58,6 +58,13 @@ static bool check_axes(const cJSON *owner, gml_error *error) {
     GML_EACH (source, axes)
         if (!gml_axis_check(source, error))
             return GML_FAIL(error, "axes.%s: %s", source->string, error->text);
+    const cJSON *tune = gml_json(owner, "tune");
+    GML_EACH (source, tune) {
+        if (!gml_axis_check(source, error))
+            return GML_FAIL(error, "tune.%s: %s", source->string, error->text);
+        if (strcmp(source->string, "cache") == 0 || strcmp(source->string, "size_bytes") == 0)
+            return GML_FAIL(error, "tune.%s: it changes what is measured, so it belongs under 'axes'", source->string);
+    }
     GML_EACH (define, defines)
         if (!gml_define_check(define, error))
             return GML_FAIL(error, "defines.%s: %s", define->string, error->text);
@@ -114,6 +121,35 @@ static bool check_experiment(gml_arena *arena, const gml_experiment *experiment,
            (check_baseline(experiment, names, error) || GML_FAIL(error, "baseline: %s", error->text));
 }
 
+static bool tunes_no_axis(const cJSON *tuned, const cJSON *owner, gml_error *error) {
+    const cJSON *tune = gml_json(tuned, "tune");
+    GML_EACH (source, tune)
+        if (gml_json(gml_json(owner, "axes"), source->string))
+            return GML_FAIL(error, "'%s' is under both 'axes' and 'tune'", source->string);
+    return true;
+}
+
+/* A variant's own axis may replace what the experiment tunes. */
+static bool check_tuning(gml_experiment *experiment, gml_error *error) {
+    const cJSON *entry = experiment->entry;
+    const cJSON *sweeps = gml_json(entry, "sweeps");
+    bool ok = tunes_no_axis(entry, entry, error);
+    bool all_are_custom = true;
+    experiment->is_tuned = cJSON_GetArraySize(gml_json(entry, "tune")) > 0;
+    GML_EACH (sweep, sweeps)
+        ok = ok && tunes_no_axis(entry, sweep, error);
+    for (size_t i = 0; i < experiment->variant_count; i++) {
+        const cJSON *variant = experiment->variants[i].entry;
+        experiment->is_tuned |= cJSON_GetArraySize(gml_json(variant, "tune")) > 0;
+        all_are_custom &= experiment->variants[i].custom != NULL;
+        ok = ok && tunes_no_axis(variant, variant, error) && tunes_no_axis(variant, entry, error);
+        GML_EACH (sweep, sweeps)
+            ok = ok && tunes_no_axis(variant, sweep, error);
+    }
+    return ok && (!experiment->is_tuned || all_are_custom ||
+                  GML_FAIL(error, "'tune' needs the workload 'custom' in every variant; sweep others with 'axes'"));
+}
+
 static bool mentions(const cJSON *node, const char *name) {
     bool found =
         (node->string && strcmp(node->string, name) == 0) || (cJSON_IsString(node) && strstr(node->valuestring, name));
@@ -163,7 +199,7 @@ static bool read_experiments(gml_manifest *manifest, gml_error *error) {
             if (gml_same_letters(manifest->experiments[i].id, experiment.id))
                 return GML_FAIL(error, "experiments[%zu].id: '%s' is used twice", manifest->count, experiment.id);
         if (!check_experiment(&manifest->arena, &experiment, error) ||
-            !read_variants(&manifest->arena, &experiment, &item_count, error))
+            !read_variants(&manifest->arena, &experiment, &item_count, error) || !check_tuning(&experiment, error))
             return GML_FAIL(error, "experiments[%zu] (%s): %s", manifest->count, experiment.id, error->text);
         experiment.is_custom = experiment.variants && experiment.variants->custom;
         experiment.allows_stray_reads = cJSON_IsTrue(gml_json(entry, "allow_stray_reads"));

@@ -17,6 +17,7 @@ typedef struct gml_experiment {
     const char *id, *track, *title;
     bool enabled;
     bool is_custom;
+    bool is_tuned; /* it, or one of its variants */
     bool allows_stray_reads;
     bool has_size;               /* a custom one has only if it uses size_bytes */
     const gml_expression *where; /* may be NULL */

@@ -5,12 +5,14 @@
 #include "manifest/axis.h"
 #include "manifest/custom/variant.h"
 #include "manifest/json_file.h"
+#include "manifest/space.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_AXES 32
 #define MAX_POINTS (20 * GML_MAX_CASES) /* before 'where' and 'slow' thin them out */
+#define EFFORT_FOR_A_FIRST_CONFIGURATION 200000
 #define KEY_SLOTS (3 * GML_MAX_CASES)
 
 typedef struct axis_set {
@@ -72,6 +74,14 @@ static bool apply_request(planning *job, gml_axis *axis, bool *asked) {
     return true;
 }
 
+static bool is_tuned(const planning *job, const char *name) {
+    const gml_experiment *experiment = job->planned->experiment;
+    bool found = gml_json(gml_json(experiment->entry, "tune"), name);
+    for (size_t i = 0; i < experiment->variant_count && experiment->is_tuned; i++)
+        found |= gml_json(gml_json(experiment->variants[i].entry, "tune"), name) != NULL;
+    return found;
+}
+
 static bool add_axes(planning *job, axis_set *set, const cJSON *owner) {
     const cJSON *axes = gml_json(owner, "axes");
     const cJSON *defines = gml_json(owner, "defines");
@@ -83,7 +93,8 @@ static bool add_axes(planning *job, axis_set *set, const cJSON *owner) {
     }
     GML_EACH (define, defines) { /* --axis can sweep a constant */
         gml_axis axis = one_value(job, define->string, gml_json_value(define));
-        if (!apply_request(job, &axis, &asked) || (asked && !put_axis(job, set, axis)))
+        if (!is_tuned(job, define->string) &&
+            (!apply_request(job, &axis, &asked) || (asked && !put_axis(job, set, axis))))
             return false;
     }
     return true;
@@ -151,13 +162,30 @@ static bool remember(uint64_t *keys, uint64_t key) {
     return is_new;
 }
 
+/* Adds the tuned names to its axes, which have room. If the first is hard to find, it is left to the search. */
+static bool take_first_configuration(planning *job, gml_planned_case *c, bool *exists) {
+    gml_arena arena = {0};
+    gml_params *axes = &c->point.axes;
+    for (size_t i = 0; i < c->space->axis_count; i++)
+        axes->items[axes->count++] = (gml_param){c->space->axes[i].name};
+    gml_space_view *view = gml_space_view_create(&arena, c, job->limits.device);
+    const gml_configurations first = gml_space_list(view, 1, EFFORT_FOR_A_FIRST_CONFIGURATION);
+    *exists = first.count || !first.is_whole;
+    gml_space_allows(view, first.items[0], job->error);
+    memcpy(axes->items, view->planned.point.axes.items, axes->count * sizeof *axes->items);
+    free(first.items);
+    gml_arena_free(&arena);
+    return !job->error->text[0] || job->error->unsupported;
+}
+
 static bool add_case(planning *job, const gml_variant *variant, gml_planned_case c) {
     gml_plan *plan = job->plan;
     bool wanted = true;
     bool slow = false;
-    if (!holds(job, job->planned->experiment->where, "where", &c.point, &wanted) ||
-        (wanted && !holds(job, variant->where, "where", &c.point, &wanted)) ||
-        (wanted && !holds(job, variant->slow, "slow", &c.point, &slow)))
+    if (c.space ? !take_first_configuration(job, &c, &wanted)
+                : !holds(job, job->planned->experiment->where, "where", &c.point, &wanted) ||
+                      (wanted && !holds(job, variant->where, "where", &c.point, &wanted)) ||
+                      (wanted && !holds(job, variant->slow, "slow", &c.point, &slow)))
         return false;
     if (!wanted || (job->is_provisional && plan->case_count == GML_MAX_CASES))
         return true;
@@ -185,7 +213,7 @@ typedef struct variant_sweep {
 static bool sweep_variant(planning *job, axis_set *shared, const size_t *shared_position, const variant_sweep *sweep) {
     size_t position[MAX_AXES] = {0};
     do {
-        gml_param params[2 * MAX_AXES];
+        gml_param params[2 * MAX_AXES + GML_MAX_TUNED_NAMES];
         gml_planned_case c = sweep->start;
         c.point.axes = (gml_params){params, shared->count};
         c.shared_axis_count = shared->count;
@@ -224,6 +252,28 @@ static bool variant_is_wanted(planning *job, const cJSON *sweep, const char *nam
     return requested && in_sweep;
 }
 
+static bool add_space(planning *job, variant_sweep *sweep) {
+    const gml_experiment *experiment = job->planned->experiment;
+    gml_arena *arena = &job->plan->arena;
+    const cJSON *const tunes[] = {gml_json(experiment->entry, "tune"), gml_json(sweep->variant->entry, "tune")};
+    axis_set tuned = {0};
+    bool asked = false;
+    for (size_t i = 0; i < GML_COUNT(tunes); i++)
+        GML_EACH (source, tunes[i]) {
+            gml_axis axis = gml_axis_read(arena, source, job->size, job->plan->quick_axes);
+            if (!find_axis(&sweep->own, axis.name) &&
+                !(apply_request(job, &axis, &asked) && put_axis(job, &tuned, axis)))
+                return false;
+        }
+    gml_search_space space = {gml_arena_copy(arena, tuned.axes, tuned.count * sizeof *tuned.axes), tuned.count,
+                              .where = {experiment->where, sweep->variant->where},
+                              .slow = job->request->full || job->request->quick ? NULL : sweep->variant->slow};
+    if (tuned.count && !gml_space_finish(arena, &space, job->error))
+        return GML_FAIL(job->error, "variant %s: %s", sweep->variant->name, job->error->text);
+    sweep->start.space = tuned.count ? gml_arena_copy(arena, &space, sizeof space) : NULL;
+    return true;
+}
+
 static bool start_variant(planning *job, const gml_variant *variant, variant_sweep *sweep) {
     sweep->variant = variant;
     sweep->start = (gml_planned_case){variant->name, variant->describe,
@@ -237,7 +287,7 @@ static bool start_variant(planning *job, const gml_variant *variant, variant_swe
         GML_EACH (define, defines[i])
             gml_macro_add(&job->plan->arena, &sweep->start.point.defines,
                           (gml_param){define->string, gml_checked_value(define->string, define, job->size)});
-    return add_axes(job, &sweep->own, variant->entry);
+    return add_axes(job, &sweep->own, variant->entry) && add_space(job, sweep);
 }
 
 /* `sweeps` has room for each variant. */

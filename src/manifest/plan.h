@@ -39,6 +39,9 @@ typedef struct gml_planned_case {
     gml_point point;
     size_t shared_axis_count; /* the point's first ones; the rest are the variant's own */
     bool yardstick;
+    /* NULL unless it is tuned. In a plan, it then stands for all its configurations, and its last axes hold the first.
+     */
+    const struct gml_search_space *space;
 } gml_planned_case;
 
 typedef struct gml_planned_experiment {

@@ -1,6 +1,7 @@
 #include "manifest/unused_names.h"
 
 #include "manifest/custom/usage.h"
+#include "manifest/space.h"
 
 /* Of one variant. It bounds the compiling that the warnings add to a large sweep. */
 #define MAX_CASES_DESCRIBED 64
@@ -74,11 +75,23 @@ static void survey_variant(survey *job, const gml_custom_variant *variant, const
     job->saw_all_shaders &= !variant->mistake && all_were_seen(job, variant->passes, variant->pass_count);
 }
 
+/* A tuned case shows only its first configuration. */
+static void add_tuned_words(survey *job, const gml_search_space *space) {
+    for (size_t i = 0; space && i < space->axis_count; i++)
+        for (size_t j = 0; j < space->axes[i].count; j++)
+            gml_usage_add_words(&job->usage,
+                                &(gml_point){.axes = {&(gml_param){space->axes[i].name, space->axes[i].values[j]}, 1}});
+}
+
 static void survey_cases(survey *job, const gml_planned_case *cases, size_t count) {
     const gml_experiment *experiment = job->desc->planned->experiment;
-    job->saw_all_shaders = job->saw_all_cases = true;
+    job->saw_all_shaders = true;
+    for (size_t i = 0; i < count; i++)
+        add_tuned_words(job, cases[i].space);
+    job->saw_all_cases = true;
     for (size_t i = 0; i < experiment->variant_count; i++)
         survey_variant(job, experiment->variants[i].custom, cases, count);
+    job->saw_all_cases &= !(experiment->is_tuned && job->usage.has_conditionals);
 }
 
 /* With the variants and the values that options, or the device, left out. */

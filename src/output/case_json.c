@@ -9,7 +9,7 @@ static cJSON *triple_json(const uint32_t value[3]) {
     return cJSON_CreateDoubleArray((double[]){value[0], value[1], value[2]}, 3);
 }
 
-static cJSON *params_json(gml_params params) {
+cJSON *gml_params_json(gml_params params) {
     cJSON *object = cJSON_CreateObject();
     for (size_t i = 0; i < params.count; i++)
         gml_json_add(object, params.items[i].name, gml_json_create(params.items[i].value));
@@ -21,7 +21,7 @@ cJSON *gml_identity_json(const gml_result *result, bool with_experiment) {
     if (with_experiment)
         cJSON_AddStringToObject(object, "experiment", result->experiment->id);
     cJSON_AddStringToObject(object, "variant", result->planned.variant);
-    gml_json_add(object, "params", params_json(result->planned.point.axes));
+    gml_json_add(object, "params", gml_params_json(result->planned.point.axes));
     return object;
 }
 
@@ -67,7 +67,7 @@ static void add_times(cJSON *object, const gml_result *result) {
     gml_json_add(object, "canary_ns", gml_positive_or_null(samples->clocks.canary_ns));
     gml_json_add(object, "eviction_ns", gml_positive_or_null(samples->clocks.eviction_ns));
     if (result->stages_ns.count)
-        gml_json_add(object, "stages_ns", params_json(result->stages_ns));
+        gml_json_add(object, "stages_ns", gml_params_json(result->stages_ns));
     cJSON_AddNumberToObject(object, "elapsed_s", round(result->elapsed_ns / 1e3) / 1e6);
 }
 
@@ -77,8 +77,30 @@ static void add_check(cJSON *object, const gml_result *result) {
         cJSON_AddNumberToObject(object, "largest_error", result->verdict.largest_error);
     if (result->reference && !result->reference->of_old_version)
         gml_json_add(object, "reference", gml_identity_json(result->reference, false));
-    if (result->problem)
+}
+
+static void add_standing(cJSON *object, const gml_result *result) {
+    if (result->problem) {
         gml_json_add_count(object, "problem", result->problem - 1);
+        gml_json_add_count(object, "rank", result->rank);
+    }
+    if (result->stage)
+        cJSON_AddStringToObject(object, "stage", gml_stage_name(result->stage));
+    if (result->status == GML_OK && result->verdict.differs)
+        cJSON_AddTrueToObject(object, "differs");
+    if (result->lost_device)
+        cJSON_AddTrueToObject(object, "lost_device");
+}
+
+/* As the earlier run had it, but for what compares it with other cases. */
+static cJSON *resumed_json(const gml_result *result, const gml_run_experiment *experiment) {
+    static const char *const outdated[] = {"problem", "rank", "stage", "differs", "lost_device", "speedup", "baseline"};
+    cJSON *object = cJSON_Duplicate(result->earlier, true);
+    for (size_t i = 0; i < GML_COUNT(outdated); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(object, outdated[i]);
+    add_standing(object, result);
+    add_speedups(object, result, experiment);
+    return object;
 }
 
 static void add_work(cJSON *object, const gml_work_desc *work) {
@@ -91,9 +113,7 @@ static void add_work(cJSON *object, const gml_work_desc *work) {
 }
 
 /* As text, since a double cannot hold 64 bits. */
-static cJSON *hash_json(uint64_t hash) {
-    return cJSON_CreateString(gml_label_format("%016llx", (unsigned long long)hash).text);
-}
+static cJSON *hash_json(uint64_t hash) { return cJSON_CreateString(gml_hash_label(hash).text); }
 
 static void add_outputs(cJSON *object, const gml_result *result) {
     cJSON *digests = cJSON_AddArrayToObject(object, "digests");
@@ -117,17 +137,20 @@ static cJSON *dispatch_json(const gml_dispatch_record *dispatch) {
     gml_json_add_count(object, "count", dispatch->count);
     gml_json_add_count(object, "shared_bytes", dispatch->shared_bytes);
     if (dispatch->statistics.count)
-        gml_json_add(object, "statistics", params_json(dispatch->statistics));
+        gml_json_add(object, "statistics", gml_params_json(dispatch->statistics));
     return object;
 }
 
 cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experiment, const gml_ceilings *ceilings) {
     static const char *const executors[] = {"shader", "transfer", "cpu"};
+    if (result->earlier)
+        return resumed_json(result, experiment);
     cJSON *object = gml_identity_json(result, true);
     cJSON_AddStringToObject(object, "status", gml_status_name(result->status));
     gml_json_add(object, "reason", gml_text_or_null(result->reason));
     cJSON_AddStringToObject(object, "executor", executors[result->executor]);
     add_check(object, result);
+    add_standing(object, result);
     add_times(object, result);
     add_speedups(object, result, experiment);
     add_work(object, &result->work);
@@ -142,7 +165,7 @@ cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experim
     for (gml_flag flag = 0; flag < GML_FLAG_COUNT; flag++)
         if (gml_result_has_flag(result, ceilings, flag))
             cJSON_AddItemToArray(flags, cJSON_CreateString(gml_flag_name(flag)));
-    gml_json_add(object, "metrics", params_json(result->metrics));
+    gml_json_add(object, "metrics", gml_params_json(result->metrics));
     gml_add_bounds_json(object, result);
     if (result->explanation)
         gml_json_add(object, "explain", gml_explanation_json(result));

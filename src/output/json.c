@@ -2,6 +2,7 @@
 #include "output/json.h"
 #include "base/os.h"
 #include "build_info.h"
+#include "output/best.h"
 #include "output/entry.h"
 #include "output/output.h"
 
@@ -96,7 +97,28 @@ static cJSON *changes_json(const gml_changes *changes) {
     return against;
 }
 
-/* Those that have ended, with commas between; empty if there is none. NULL if memory ran out. */
+/* Those that have ended, with commas between; empty if there is none. NULL if memory ran out. A search may have many
+   thousands, so each is printed by itself, and one that was only screened takes one line. */
+static char *print_cases(const gml_run_experiment *experiment, const gml_ceilings *ceilings) {
+    gml_text all = {0};
+    gml_text_append(&all, "%s", "");
+    for (size_t i = 0; i < experiment->count; i++) {
+        const gml_result *result = experiment->results[i];
+        if (result->status == GML_NOT_RUN)
+            continue;
+        cJSON *object = gml_case_json(result, experiment, ceilings);
+        char *text = result->stage == GML_SCREENED ? cJSON_PrintUnformatted(object) : cJSON_Print(object);
+        cJSON_Delete(object);
+        if (!text) {
+            free(all.data);
+            return NULL;
+        }
+        gml_text_append(&all, "%s%s", all.length ? ",\n" : "", text);
+        free(text);
+    }
+    return all.data;
+}
+
 static const char *cases_text(const gml_run *run, size_t index, gml_json_cache *cache) {
     const gml_run_experiment *experiment = run->experiments[index];
     while (cache->count <= index)
@@ -104,19 +126,10 @@ static const char *cases_text(const gml_run *run, size_t index, gml_json_cache *
     struct gml_printed_cases *printed = &cache->experiments[index];
     uint64_t hash = GML_HASH(GML_HASH(GML_HASH_START, run->conditions.ceilings), experiment->revision);
     if (!printed->text || printed->source_hash != hash) {
-        cJSON *cases = cJSON_CreateArray();
-        for (size_t i = 0; i < experiment->count; i++)
-            if (experiment->results[i]->status != GML_NOT_RUN)
-                cJSON_AddItemToArray(cases,
-                                     gml_case_json(experiment->results[i], experiment, &run->conditions.ceilings));
         free(printed->text);
-        *printed = (struct gml_printed_cases){cJSON_Print(cases), hash};
-        cJSON_Delete(cases);
-        if (!printed->text)
-            return NULL;
-        *strrchr(printed->text, ']') = 0;
+        *printed = (struct gml_printed_cases){print_cases(experiment, &run->conditions.ceilings), hash};
     }
-    return printed->text + strlen("[");
+    return printed->text;
 }
 
 void gml_json_cache_free(gml_json_cache *cache) {
@@ -157,6 +170,7 @@ char *gml_run_to_json(const gml_run *run, const gml_run_header *header, gml_json
         for (size_t p = 0; p < experiment->problem_count; p++)
             add_problem(problems, experiment, p);
     }
+    gml_add_best_json(root, run);
     if (run->changes)
         gml_json_add(root, "against", changes_json(run->changes));
     char *text = whole ? cJSON_Print(root) : NULL;

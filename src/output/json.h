@@ -23,6 +23,7 @@ static inline cJSON *gml_interval_json(gml_interval interval) {
 }
 
 cJSON *gml_device_json(const gml_device *facts);
+cJSON *gml_params_json(gml_params params);
 /* An object with a case's variant and params, after its experiment if asked. */
 cJSON *gml_identity_json(const gml_result *result, bool with_experiment);
 cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experiment, const gml_ceilings *ceilings);

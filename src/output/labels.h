@@ -3,6 +3,8 @@
 
 #include "run/run.h"
 
+#define GML_AGREEMENT_NOTE "These cases agree with each other. Only an 'expect' can show that they are right."
+
 /* Three significant digits, or all of the whole part. */
 gml_label gml_figure(double value);
 /* A size reads as "64 MiB". */

@@ -1,14 +1,12 @@
 /* A run as tables for the terminal. */
+#include "output/best.h"
 #include "output/explanation.h"
-#include "output/grid.h"
 #include "output/labels.h"
 #include "output/output.h"
+#include "output/rows.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static const char *axis_heading(const char *name) { return strcmp(name, "size_bytes") == 0 ? "size" : name; }
 
 static bool is_constant(const gml_run_experiment *experiment, const gml_param *axis) {
     return gml_all_share((const gml_result *const *)experiment->results, experiment->count, axis);
@@ -23,25 +21,13 @@ static void print_heading(const gml_run *run, const gml_run_experiment *results)
     const gml_params axes = results->results[0]->planned.point.axes;
     for (size_t i = 0; i < axes.count; i++)
         if (is_constant(results, &axes.items[i]))
-            gml_text_append(&setting, ", %s %s", axis_heading(axes.items[i].name), gml_axis_label(&axes.items[i]).text);
+            gml_text_append(&setting, ", %s %s", gml_axis_heading(axes.items[i].name),
+                            gml_axis_label(&axes.items[i]).text);
     gml_make_printable(title.data);
     gml_make_printable(setting.data);
     printf("\n%s\n  %s\n\n", title.data, setting.data);
     free(title.data);
     free(setting.data);
-}
-
-static void set_rates(gml_grid *grid, size_t row, const gml_result *result, const gml_ceilings *ceilings,
-                      const char *unit) {
-    const gml_work_desc *work = &result->work;
-    double ns = result->time.median;
-    gml_grid_set(grid, row, "GB/s", work->bytes ? gml_figure((double)work->bytes / ns).text : "");
-    gml_grid_set(grid, row, "GFLOP/s", work->flops ? gml_figure((double)work->flops / ns).text : "");
-    if (unit && work->items)
-        gml_grid_set(grid, row, gml_label_format("M%s/s", unit).text, gml_figure(1e3 * (double)work->items / ns).text);
-    double share = gml_result_ceiling_share(result, ceilings);
-    gml_grid_set(grid, row, "ceiling",
-                 share > 0 ? gml_label_format("%.*f%%", share < 0.1 ? 2 : 0, 100 * share).text : "");
 }
 
 static void set_speedups(gml_grid *grid, size_t row, const gml_run_experiment *experiment) {
@@ -88,11 +74,7 @@ static void set_remarks(gml_grid *grid, size_t row, const gml_run_experiment *ex
                         gml_format_time(result->stages_ns.items[i].value.number).text);
     if (result->reason)
         append_reason(&flags, experiment, row, faults);
-    else if (result->status == GML_OK && result->samples.host_timer)
-        gml_text_append(&flags, "host_timer");
-    for (gml_flag flag = 0; flag < GML_FLAG_COUNT; flag++)
-        if (gml_result_has_flag(result, ceilings, flag))
-            gml_text_append(&flags, "%s%s", flags.length ? " " : "", gml_flag_name(flag));
+    gml_append_flags(&flags, result, ceilings);
     gml_grid_column_named(grid, "stages", true);
     gml_grid_column_named(grid, "flags", true);
     gml_grid_set(grid, row, "stages", stages.data ? stages.data : "");
@@ -106,40 +88,26 @@ static void set_identity(gml_grid *grid, size_t row, const gml_run_experiment *e
     gml_grid_set(grid, row, "variant", c->variant);
     for (size_t i = 0; i < c->point.axes.count; i++) {
         const gml_param *axis = &c->point.axes.items[i];
-        /* The space keeps an axis apart from a column of the same name. */
         if (!is_constant(experiment, axis))
-            gml_grid_set(grid, row, gml_label_format(" %s", axis_heading(axis->name)).text, gml_axis_label(axis).text);
+            gml_set_axis(grid, row, axis);
     }
 }
 
-static const char *check_word(const gml_result *result) {
-    if (result->status != GML_OK)
-        return gml_status_name(result->status);
-    if (result->verdict.check == GML_CHECK_NONE && result->verdict.differs)
-        return "differs";
-    return result->verdict.check == GML_CHECK_BASELINE ? "agrees" : gml_check_name(result->verdict.check);
-}
-
-static void set_measurements(gml_grid *grid, size_t row, const gml_run_experiment *experiment,
-                             const gml_ceilings *ceilings) {
-    const gml_result *result = experiment->results[row];
-    const gml_check check = result->verdict.check;
-    bool has_error = result->status == GML_OK && (check == GML_CHECK_BASELINE || check == GML_CHECK_TOLERANCE);
-    gml_grid_set(grid, row, "check", check_word(result));
-    gml_grid_set(grid, row, "largest error",
-                 has_error && experiment->experiment->is_custom
-                     ? gml_label_format("%.2g", result->verdict.largest_error).text
-                     : "");
-    if (result->status != GML_OK)
-        return;
-    gml_grid_set(grid, row, "median", gml_format_time(result->time.median).text);
-    gml_grid_set(grid, row, "p95", gml_format_time(result->time.p95).text);
-    gml_grid_set(grid, row, "interval",
-                 result->time.ci95.known
-                     ? gml_label_format("+-%.2f%%", 100 * gml_relative_half_width(result->time)).text
-                     : "n/a");
-    set_rates(grid, row, result, ceilings, gml_json_text(experiment->experiment->entry, "unit"));
-    set_speedups(grid, row, experiment);
+static void print_cases(const gml_run *run, const gml_run_experiment *experiment, size_t rows) {
+    gml_grid grid = {.rows = rows};
+    size_t *faults = gml_arena_allocate(&grid.arena, rows, sizeof *faults);
+    gml_grid_column_named(&grid, "variant", true);
+    for (size_t row = 0; row < rows; row++)
+        set_identity(&grid, row, experiment);
+    for (size_t row = 0; row < rows; row++) {
+        gml_set_measurements(&grid, row, experiment->results[row], &run->conditions.ceilings);
+        if (experiment->results[row]->status == GML_OK)
+            set_speedups(&grid, row, experiment);
+    }
+    for (size_t row = 0; row < rows; row++)
+        set_remarks(&grid, row, experiment, &run->conditions.ceilings, faults);
+    gml_grid_print(&grid);
+    gml_print_winners(experiment);
 }
 
 static void print_experiment(const gml_run *run, const gml_run_experiment *experiment) {
@@ -149,17 +117,10 @@ static void print_experiment(const gml_run *run, const gml_run_experiment *exper
     if (!rows)
         return;
     print_heading(run, experiment);
-    gml_grid grid = {.rows = rows};
-    size_t *faults = gml_arena_allocate(&grid.arena, rows, sizeof *faults);
-    gml_grid_column_named(&grid, "variant", true);
-    for (size_t row = 0; row < rows; row++)
-        set_identity(&grid, row, experiment);
-    for (size_t row = 0; row < rows; row++)
-        set_measurements(&grid, row, experiment, &run->conditions.ceilings);
-    for (size_t row = 0; row < rows; row++)
-        set_remarks(&grid, row, experiment, &run->conditions.ceilings, faults);
-    gml_grid_print(&grid);
-    gml_print_winners(experiment);
+    if (experiment->tuning)
+        gml_print_rankings(experiment, &run->conditions.ceilings);
+    else
+        print_cases(run, experiment, rows);
     if (experiment->slow_points_left_out)
         printf("  --full adds the slow points.\n");
     gml_print_bounds_notes(experiment);

@@ -59,5 +59,5 @@ void gml_print_winners(const gml_run_experiment *experiment) {
         print_problem(problem);
     }
     if (by_agreement)
-        printf("  These cases agree with each other. Only an 'expect' can show that they are right.\n");
+        printf("  " GML_AGREEMENT_NOTE "\n");
 }

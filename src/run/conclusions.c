@@ -44,7 +44,8 @@ static void find_speedups(gml_run_experiment *experiment) {
     results on_cpu = {0};
     for (size_t i = 0; i < experiment->count; i++) {
         const gml_result *result = experiment->results[i];
-        if (is_timed(result) && gml_is_a_baseline(result->experiment, &result->planned))
+        if (is_timed(result) && result->stage != GML_SCREENED &&
+            gml_is_a_baseline(result->experiment, &result->planned))
             *GML_APPEND(&experiment->conclusions, baselines.items, baselines.count) = result;
         if (is_timed(result) && result->executor == GML_BY_CPU) {
             *GML_APPEND(&experiment->conclusions, on_cpu.items, on_cpu.count) = result;
@@ -60,8 +61,12 @@ static void find_speedups(gml_run_experiment *experiment) {
     }
 }
 
+/* A search's finalists come before the rest. */
 static int by_time(const void *a, const void *b) {
-    double difference = (*(const gml_result *const *)a)->time.median - (*(const gml_result *const *)b)->time.median;
+    const gml_result *first = *(const gml_result *const *)a;
+    const gml_result *second = *(const gml_result *const *)b;
+    double difference =
+        first->stage == second->stage ? first->time.median - second->time.median : (double)second->stage - first->stage;
     return (difference > 0) - (difference < 0);
 }
 
@@ -73,8 +78,8 @@ static gml_speedup lead_over(const gml_result *leader, const gml_result *other) 
 static void rank(gml_problem *problem) {
     const gml_result **cases = problem->cases;
     qsort((void *)cases, problem->count, sizeof *cases, by_time);
-    problem->leaders = 1;
-    for (size_t i = 1; i < problem->count; i++) {
+    problem->leaders = cases[0]->stage != GML_SCREENED;
+    for (size_t i = 1; i < problem->count && cases[i]->stage != GML_SCREENED; i++) {
         const gml_result *other = cases[i];
         gml_interval lead = lead_over(cases[0], other).ci95;
         if (lead.known && lead.low > 1 && other->launch_key != cases[0]->launch_key)
@@ -83,6 +88,8 @@ static void rank(gml_problem *problem) {
                 (i - problem->leaders) * sizeof *cases);
         cases[problem->leaders++] = other;
     }
+    for (size_t i = 0; i < problem->count; i++)
+        ((gml_result *)cases[i])->rank = i + 1;
     if (problem->count > 1)
         problem->lead = lead_over(cases[0], cases[1]);
     for (size_t i = 0; i < problem->count; i++)
@@ -93,8 +100,8 @@ static void rank(gml_problem *problem) {
 static void find_problems(gml_run_experiment *experiment) {
     for (size_t i = 0; i < experiment->count; i++) {
         gml_result *result = experiment->results[i];
-        result->problem = 0;
-        if (!is_timed(result) || !result->answer_of)
+        result->problem = result->rank = 0;
+        if (!is_timed(result) || !result->answer_of || result->stage == GML_ONLY_A_REFERENCE)
             continue;
         for (size_t p = 0; p < experiment->problem_count && !result->problem; p++) {
             const gml_result *member = experiment->problems[p].cases[0];

@@ -4,6 +4,10 @@
 /* Gives whether any case is left, since it needs a queue that is closed. */
 static bool measure_experiment(gml_runner *runner, gml_run *run, gml_run_experiment *experiment) {
     bool any_left = false;
+    if (experiment->tuning) {
+        gml_tune(runner, run, experiment);
+        return false;
+    }
     runner->stopping = gml_usual_stopping(runner->desc.iterations);
     if (experiment->experiment->is_custom) /* a winner is decided by the rounds that two cases share */
         runner->stopping.wanted_half_width = 0;
@@ -38,7 +42,8 @@ static bool revisit_outrun(gml_runner *runner, gml_run *run, size_t experiments,
         if (!was_outrun(runner, experiment))
             continue;
         any = true;
-        bool retakes = may_retake && gml_runner_can_go_on(runner);
+        /* A search has allowed for the clock in choosing its finalists, and measures them last. */
+        bool retakes = may_retake && !experiment->tuning && gml_runner_can_go_on(runner);
         for (size_t i = 0; i < experiment->count; i++) {
             gml_result *result = experiment->results[i];
             result->samples.clock_unsteady |= gml_runner_has_outrun(runner, result->samples.fastest_clocks_then);
@@ -55,6 +60,8 @@ static bool revisit_outrun(gml_runner *runner, gml_run *run, size_t experiments,
 
 void gml_measure_plan(gml_runner *runner, gml_run *run) {
     bool any_left = false;
+    if (!runner->desc.verify_only)
+        gml_prepare_searches(runner, run);
     for (size_t e = 0; e < run->experiment_count && gml_runner_can_go_on(runner); e++) {
         any_left |= measure_experiment(runner, run, run->experiments[e]);
         for (int retakes = 0; revisit_outrun(runner, run, e + 1, retakes < GML_GUARD_RETAKES); retakes++) {

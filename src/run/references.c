@@ -18,7 +18,7 @@ static gml_result *reference_behind(gml_result *result) {
     return result->reference && result->reference->answer_of == result->answer_of ? result->reference : result;
 }
 
-static bool needs_a_reference(const gml_case *c) {
+bool gml_needs_a_reference(const gml_case *c) {
     for (size_t i = 0; i < c->user.output_count; i++) {
         bool has_expect = false;
         for (uint32_t f = 0; f < c->user.outputs[i].layout.field_count; f++)
@@ -54,7 +54,7 @@ static bool choose_reference(const gml_run_experiment *experiment, gml_result *r
             !with_other_inputs)
             with_other_inputs = other;
     }
-    if (!needs_a_reference(c)) {
+    if (!gml_needs_a_reference(c)) {
         result->reference = neighbour;
         return true;
     }

@@ -8,7 +8,8 @@ void gml_result_clear(gml_result *result) {
     gml_arena_free(&result->arena);
     gml_arena_free(&result->verdict.arena);
     gml_samples_clear(&result->samples);
-    *result = (gml_result){result->experiment, result->planned, result->of_old_version, result->needs_closed_queue};
+    *result = (gml_result){result->experiment, result->planned, result->of_old_version, result->needs_closed_queue,
+                           result->stage};
 }
 
 void gml_result_stop(gml_result *result, const gml_error *error) {
@@ -76,6 +77,11 @@ const char *gml_flag_name(gml_flag flag) {
 const char *gml_status_name(gml_status status) {
     static const char *const names[] = {"not run", "ok", "skipped", "failed"};
     return names[status];
+}
+
+const char *gml_stage_name(gml_tuning_stage stage) {
+    static const char *const names[] = {NULL, "screened", "final", "reference"};
+    return names[stage];
 }
 
 const char *gml_check_name(gml_check check) {

@@ -7,6 +7,14 @@
 
 typedef enum gml_status { GML_NOT_RUN, GML_OK, GML_SKIPPED, GML_FAILED } gml_status;
 
+/* How far a case of a tuned experiment came. */
+typedef enum gml_tuning_stage {
+    GML_UNTUNED,
+    GML_SCREENED,        /* with a few samples */
+    GML_FINALIST,        /* measured afresh, in rounds */
+    GML_ONLY_A_REFERENCE /* from outside the configurations that were asked for */
+} gml_tuning_stage;
+
 /* Dispatches of one shader and one shape. */
 typedef struct gml_dispatch_record {
     const char *shader;
@@ -31,6 +39,7 @@ struct gml_result {
     gml_planned_case planned;
     bool of_old_version;     /* in a comparison of two versions */
     bool needs_closed_queue; /* see gml_runner_compile */
+    gml_tuning_stage stage;
 
     gml_arena arena; /* this and what follows is cleared when the case is measured anew */
     gml_status status;
@@ -54,6 +63,11 @@ struct gml_result {
     gml_result *reference;       /* whose outputs it was compared with, or NULL */
     const gml_result *answer_of; /* the first case with the same answer to the same inputs; NULL unless it has one */
     size_t problem;              /* 1 + its place among its experiment's problems; 0 for none */
+    size_t rank;                 /* among its problem's cases, from 1 */
+    bool is_nominated;           /* for a search's finals */
+    bool lost_device;
+    const cJSON
+        *earlier; /* the case as an earlier run gave it, if it was not measured again; most else is then unset */
     gml_comparison over_baseline, over_cpu[GML_MAX_CPU_VARIANTS];
 };
 
@@ -80,4 +94,5 @@ double gml_result_ceiling_share(const gml_result *result, const gml_ceilings *ce
 
 const char *gml_flag_name(gml_flag flag);
 const char *gml_status_name(gml_status status);
+const char *gml_stage_name(gml_tuning_stage stage);
 const char *gml_check_name(gml_check check);

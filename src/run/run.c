@@ -30,6 +30,13 @@ size_t gml_run_count(const gml_run *run, gml_status status) {
     return count;
 }
 
+size_t gml_count_tried(const gml_run_experiment *experiment) {
+    size_t count = 0;
+    for (size_t i = 0; i < experiment->count; i++)
+        count += experiment->results[i]->status != GML_NOT_RUN && experiment->results[i]->stage != GML_ONLY_A_REFERENCE;
+    return count;
+}
+
 bool gml_run_is_complete(const gml_run *run) {
     for (size_t e = 0; e < run->experiment_count; e++)
         if (!run->experiments[e]->finished)
@@ -42,6 +49,11 @@ void gml_run_destroy(gml_run *run) {
         for (size_t i = 0; i < run->experiments[e]->count; i++)
             gml_result_clear(run->experiments[e]->results[i]);
         gml_arena_free(&run->experiments[e]->conclusions);
+        gml_tuning *tuning = run->experiments[e]->tuning;
+        for (size_t t = 0; tuning && t < tuning->case_count; t++)
+            gml_search_free(&tuning->cases[t].search);
+        if (tuning)
+            gml_arena_free(&tuning->arena);
     }
     gml_arena_free(&run->arena);
 }

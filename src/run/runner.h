@@ -19,6 +19,8 @@ typedef struct gml_listener {
     void (*case_ends)(void *context, const gml_result *result);
     void (*experiment_is_concluded)(void *context, const struct gml_run_experiment *experiment);
     void *context;
+    /* Before a search tries a configuration: about how many follow it, and the best time at its point so far, or 0. */
+    void (*search_goes_on)(void *context, const struct gml_run_experiment *experiment, size_t left, double best_ns);
 } gml_listener;
 
 typedef struct gml_runner_desc {

@@ -53,6 +53,9 @@ typedef struct gml_verdict {
     uint64_t *initial_digests, *second_digests;
 } gml_verdict;
 
+/* Frees what only a reference needs, which is most of a verdict. The case cannot be verified again. */
+void gml_verdict_forget_answer(gml_verdict *verdict);
+
 typedef struct gml_verify_desc {
     const gml_answer *reference; /* optional; gml_answer_is_stored must hold */
     const char *reference_name;
