@@ -15,6 +15,8 @@ uvec3 group;
 uint thread, group_number, lane_number;
 uint most_visits, accesses, access_room, totals, stripes;
 uint line_shift, touches, touch_room, recent, recent_mask, recent_shift;
+uint wave, start_time, lines_met;
+uvec2 last_lines;
 uvec2 stray;
 uvec3 stray_values;
 
@@ -37,6 +39,10 @@ void gml_start(const uvec3 own_group, const uint own_thread, const uint lane, co
     recent = words[GML_LOG_FILTER];
     recent_mask = words[GML_LOG_FILTER_MASK];
     recent_shift = words[GML_LOG_RECENT_SHIFT];
+    wave = max(words[GML_LOG_WAVE], 1);
+    start_time = group_number / wave * words[GML_LOG_WAVE_TIME] + group_number % wave;
+    lines_met = 0;
+    last_lines = uvec2(GML_NO_REGION);
     accesses = words[GML_LOG_ACCESSES];
     access_room = words[GML_LOG_ACCESS_ROOM];
     stripes = words[GML_LOG_STRIPES];
@@ -148,15 +154,22 @@ uint gml_first_line(const uint region) { return about(region, GML_REGION_FIRST_L
 
 void gml_touch(const uint site, const uint first_line, const uint offset, const uint texel_bytes) {
     uint line = first_line + offset / GML_LINE_BYTES;
-    if (touch_room == 0 || ((line ^ gml_mix(line >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
+    bool is_new = all(notEqual(last_lines, uvec2(line)));
+    lines_met += uint(is_new);
+    last_lines = is_new ? uvec2(line, last_lines.x) : last_lines;
+    uint pair = line / 2;
+    if (touch_room == 0 || ((pair ^ gml_mix(pair >> line_shift)) & ((1u << line_shift) - 1)) != 0) return;
+    uint time = start_time + (lines_met - 1) / GML_LINES_A_TURN * wave;
     uint touch = site | offset % GML_LINE_BYTES << 16 | texel_bytes << 24;
     uint count = atomicLoad(words[GML_LOG_TOUCH_COUNT], gl_ScopeDevice, 0, 0);
-    uint key = gml_mix(line + gml_mix(touch)), mark = gml_mix(gml_mix(gml_mix(line) + touch) + (count >> recent_shift)) | 1;
+    uint period = time >> recent_shift;
+    uint key = gml_mix(line + gml_mix(touch + gml_mix(period))), mark = gml_mix(gml_mix(gml_mix(line) + touch) + period) | 1;
     if (count > touch_room || atomicExchange(words[recent + (key & recent_mask)], mark) == mark) return;
     uint index = atomicAdd(words[GML_LOG_TOUCH_COUNT], 1);
     if (index >= touch_room) return;
     words[touches + index * GML_TOUCH_WORDS] = line;
     words[touches + index * GML_TOUCH_WORDS + 1] = touch;
+    words[touches + index * GML_TOUCH_WORDS + 2] = time;
 }
 
 // A total is spread over several words, so that the threads do not all wait for one.

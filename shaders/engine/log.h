@@ -11,13 +11,19 @@
 #define GML_LOG_STRIPES 7      // words for each site's total, a power of two
 #define GML_LOG_ACCESSES 8
 #define GML_LOG_ACCESS_ROOM 9
-#define GML_LOG_LINE_SHIFT 10 // one cache line in 2^this is logged, by every workgroup
+#define GML_LOG_LINE_SHIFT 10 // one pair of cache lines in 2^this is logged, by every workgroup
 #define GML_LOG_TOUCHES 11
 #define GML_LOG_TOUCH_ROOM 12 // 0 for no such log
 #define GML_LOG_FILTER 13     // a hash table of recent touches, which are not logged again
 #define GML_LOG_FILTER_MASK 14
-#define GML_LOG_RECENT_SHIFT 15 // the filter forgets after 2^this touches
+#define GML_LOG_RECENT_SHIFT 15 // the filter forgets after a time of 2^this
 #define GML_LOG_STRAYS 16
+
+// A touch's time. Workgroups run in waves of as many as the target holds, and those of a wave take turns. In its turn,
+// each thread goes on until it has met a few new cache lines: what it has just loaded does not make it wait.
+#define GML_LOG_WAVE 17
+#define GML_LOG_WAVE_TIME 18
+#define GML_LINES_A_TURN 2
 
 // Set by the shader. The counts go on past the room.
 #define GML_LOG_SEEN_GRID 20
@@ -51,7 +57,7 @@
 #define GML_TO_THE_END 0xfffffffdU
 
 #define GML_ACCESS_WORDS 5 // site | thread << 16, workgroup, iteration, byte offset, region or barriers passed
-#define GML_TOUCH_WORDS 2  // cache line, site | byte in the line << 16 | a texel's bytes << 24
+#define GML_TOUCH_WORDS 3  // cache line, site | byte in the line << 16 | a texel's bytes << 24, time
 #define GML_LINE_BYTES 128
 
 #endif

@@ -6,9 +6,9 @@
 #include "rates.h"
 
 layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint threads, window_mask, seed, drift; };
+layout(push_constant) uniform Push { uint threads, window_mask, seed, drift, run_shift; };
 layout(binding = 0) buffer Window { uint window[]; };
-#if KIND == GML_RATE_LOADS || KIND == GML_RATE_BANKS
+#if KIND <= GML_RATE_BANKS
 layout(binding = 1) writeonly buffer Sums { uint sums[]; };
 #endif
 
@@ -25,16 +25,18 @@ void main() {
 #endif
     if (thread >= threads) return;
     for (uint step = 0; step < GML_RATE_STEPS; step++) {
-        uint at = gml_rate_place(thread * GML_RATE_STEPS + step, window_mask);
+        uint at = gml_rate_place(step * threads + thread, window_mask, run_shift);
 #if KIND == GML_RATE_LOADS
         sum += window[at];
+#elif KIND == GML_RATE_CHAIN
+        sum += window[at + (sum & drift)];
 #elif KIND == GML_RATE_STORES
         window[at] = gml_random_bits(seed, at);
 #elif KIND == GML_RATE_ADDITIONS
         atomicAdd(window[at], 1);
 #endif
     }
-#if KIND == GML_RATE_LOADS || KIND == GML_RATE_BANKS
+#if KIND <= GML_RATE_BANKS
     sums[thread] = sum;
 #elif KIND == GML_RATE_NOTHING
     if (thread == threads - 1) window[0] = gml_random_bits(seed, 0);

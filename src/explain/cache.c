@@ -1,6 +1,6 @@
 /* A model of the last cache: lines of 128 bytes, the least recently used of which leaves first. A read fetches the
    target's least amount; a write fetches nothing, but a sector that is still only partly written when it leaves must be
-   read first. One line in 2^n is logged, so the model is as much smaller, and its counts are scaled up. */
+   read first. One pair of lines in 2^n is logged, so the model is as much smaller, and its counts are scaled up. */
 #include "explain/trace.h"
 
 typedef struct model {
@@ -9,7 +9,7 @@ typedef struct model {
     double scale;
     uint32_t *table; /* a hash table of 1 + a line's index */
     uint32_t mask;
-    uint32_t newest, oldest;
+    uint32_t newest, oldest, arrivals;
     size_t held, room;
     gml_traffic *traffic; /* by step */
 } model;
@@ -34,28 +34,61 @@ static void unlink_line(model *cache, const gml_cached_line *line) {
     cache->held--;
 }
 
-static void evict_oldest(model *cache) {
-    gml_cached_line *line = line_at(cache, cache->oldest);
+static uint32_t slot_of(const model *cache, uint32_t number) {
+    uint32_t slot = gml_mix(number) & cache->mask;
+    while (cache->table[slot] && line_at(cache, cache->table[slot])->number != number)
+        slot = (slot + 1) & cache->mask;
+    return slot;
+}
+
+/* The other line of its pair, if that came in at about the same time: memory then serves both in one visit. */
+static gml_cached_line *neighbour_of(const model *cache, const gml_cached_line *line) {
+    const uint32_t link = cache->table[slot_of(cache, line->number ^ 1)];
+    gml_cached_line *other = link ? line_at(cache, link) : NULL;
+    if (!other || !other->is_cached)
+        return NULL;
+    const uint32_t apart = GML_MAX(other->arrival, line->arrival) - GML_MIN(other->arrival, line->arrival);
+    return apart <= cache->room / 8 ? other : NULL;
+}
+
+static void add_visits(const model *cache, gml_lone_visits *visits, double count, double bytes) {
+    visits->count += cache->scale * count;
+    visits->bytes += cache->scale * count * bytes;
+}
+
+static void write_back(const model *cache, const gml_cached_line *line) {
     gml_traffic *traffic = &cache->traffic[line->step];
     const uint32_t sector = cache->target->sector_bytes;
+    uint32_t dirty = line->neighbours_dirty;
+    uint32_t partial = line->neighbours_partial;
     for (uint32_t first = 0; first < GML_LINE_BYTES; first += sector) {
-        if (!count_bytes(&line->dirty, first, sector))
-            continue;
-        traffic->written += cache->scale * sector;
-        if (count_bytes(&line->valid, first, sector) < sector) {
-            traffic->read += cache->scale * sector;
-            traffic->written_partly += cache->scale * sector;
-        }
+        const bool is_dirty = count_bytes(&line->dirty, first, sector) > 0;
+        dirty += is_dirty ? sector : 0;
+        partial += is_dirty && count_bytes(&line->valid, first, sector) < sector ? sector : 0;
     }
+    traffic->written += cache->scale * (dirty - line->neighbours_dirty);
+    traffic->read += cache->scale * (partial - line->neighbours_partial);
+    gml_cached_line *neighbour = dirty ? neighbour_of(cache, line) : NULL;
+    if (neighbour && count_bytes(&neighbour->dirty, 0, GML_LINE_BYTES) && neighbour->step == line->step) {
+        neighbour->neighbours_dirty = dirty;
+        neighbour->neighbours_partial = partial;
+    } else if (partial) {
+        add_visits(cache, &traffic->partial_writes, 1, 2 * partial);
+    } else if (dirty && dirty <= GML_LINE_BYTES) {
+        add_visits(cache, &traffic->writes, 1, dirty);
+    }
+}
+
+static void evict_oldest(model *cache) {
+    gml_cached_line *line = line_at(cache, cache->oldest);
+    write_back(cache, line);
     unlink_line(cache, line);
     *line = (gml_cached_line){line->number, line->read, line->written};
 }
 
 static gml_cached_line *use_line(model *cache, uint32_t number) {
     gml_trace *trace = cache->trace;
-    uint32_t slot = gml_mix(number) & cache->mask;
-    while (cache->table[slot] && line_at(cache, cache->table[slot])->number != number)
-        slot = (slot + 1) & cache->mask;
+    const uint32_t slot = slot_of(cache, number);
     if (!cache->table[slot]) {
         GML_APPEND(&trace->scratch, trace->lines, trace->line_count)->number = number;
         cache->table[slot] = (uint32_t)trace->line_count;
@@ -66,6 +99,7 @@ static gml_cached_line *use_line(model *cache, uint32_t number) {
         unlink_line(cache, line);
     else if (cache->held == cache->room)
         evict_oldest(cache);
+    line->arrival = line->is_cached ? line->arrival : cache->arrivals++;
     line->is_cached = true;
     line->newer = 0;
     line->older = cache->newest;
@@ -75,18 +109,33 @@ static gml_cached_line *use_line(model *cache, uint32_t number) {
     return line;
 }
 
-static void fetch(model *cache, gml_cached_line *line, uint32_t byte) {
+static void retract_lone_read(const model *cache, gml_cached_line *line) {
+    if (line->lone_bytes)
+        add_visits(cache, &cache->traffic[line->step].reads, -1, line->lone_bytes);
+    line->lone_bytes = 0;
+}
+
+static void fetch(model *cache, gml_cached_line *line, uint32_t byte, bool is_atomic) {
     gml_traffic *traffic = &cache->traffic[line->step];
-    const uint32_t least = cache->target->fetch_bytes;
+    /* On an H200, about half of the atomics that miss fetch only their own sector. */
+    const uint32_t least = is_atomic && line->number % 2 ? cache->target->sector_bytes : cache->target->fetch_bytes;
     uint32_t bytes = 0;
     for (uint32_t word = byte / least * least / 32; word < (byte / least + 1) * least / 32; word++) {
         bytes += line->valid.bits[word] == UINT32_MAX ? 0 : 32;
         line->valid.bits[word] = UINT32_MAX;
     }
     traffic->read += cache->scale * bytes;
-    /* It counts as alone until more of its line follows. */
-    traffic->read_alone += cache->scale * (line->fetched_bytes ? -(double)GML_MIN(line->fetched_bytes, least) : bytes);
-    line->fetched_bytes += bytes;
+    /* It counts as a lone visit until more of its pair of lines follows. */
+    gml_cached_line *neighbour = line->was_fetched ? NULL : neighbour_of(cache, line);
+    if (line->was_fetched) {
+        retract_lone_read(cache, line);
+    } else if (neighbour && neighbour->was_fetched) {
+        retract_lone_read(cache, neighbour);
+    } else {
+        line->lone_bytes = bytes;
+        add_visits(cache, &traffic->reads, 1, bytes);
+    }
+    line->was_fetched = true;
 }
 
 static void replay(model *cache) {
@@ -99,9 +148,10 @@ static void replay(model *cache) {
             const uint32_t word = touch.byte / 32;
             const uint32_t bits = gml_site_in(step, touch.site, touch.texel_bytes).used << touch.byte % 32;
             gml_cached_line *line = use_line(cache, touch.line);
+            line->lone_bytes = line->step == index ? line->lone_bytes : 0;
             line->step = index;
             if ((access->reads || access->kind == GML_ATOMIC) && (line->valid.bits[word] & bits) != bits)
-                fetch(cache, line, touch.byte);
+                fetch(cache, line, touch.byte, access->reads && access->writes);
             line->read.bits[word] |= access->reads ? bits : 0;
             if (access->writes) {
                 line->written.bits[word] |= bits;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define FIRST_CACHE_BYTES (64 * GML_KIB) /* a buffer of this size stays there from one workgroup to the next */
+#define TURN_SLOTS 4096
 
 typedef struct counting {
     const gml_target *target;
@@ -16,6 +17,7 @@ typedef struct counting {
     uint32_t *last; /* a hash table of requests: 1 + the latest access of each */
     uint32_t *firsts;
     uint64_t *sectors; /* a hash set */
+    double *turns;     /* of atomics, by a hash of their cache line */
 } counting;
 
 static uint32_t count_bits(uint32_t bits) {
@@ -62,6 +64,18 @@ static void vote(const counting *job, gml_site_cost *total, const gml_request *r
             request->addresses[lane] == GML_IDLE_LANE ? GML_IDLE_LANE : (uint32_t)request->addresses[lane];
 }
 
+/* A line serves one atomic's sector at a time. Lanes that collide take turns, unless all have the same address. */
+static void count_turns(const counting *job, const gml_request *request, gml_request_cost cost) {
+    const uint32_t distinct = cost.active_lanes - cost.collisions;
+    const double turns = distinct == 1 ? 1 : (double)cost.cost * cost.active_lanes / distinct;
+    for (uint32_t lane = 0; lane < request->lanes; lane++) {
+        const uint64_t address = request->addresses[lane];
+        const uint32_t line = gml_mix((uint32_t)(address >> 32)) + (uint32_t)address / GML_LINE_BYTES;
+        if (address != GML_IDLE_LANE)
+            job->turns[gml_mix(line) % TURN_SLOTS] += job->weight * turns / cost.active_lanes;
+    }
+}
+
 /* Gives what is left of the list: accesses of lanes that were there already, whose iterations had equal hashes. */
 static uint32_t count_request(const counting *job, uint32_t first) {
     const gml_logged_access *head = &job->group[first - 1];
@@ -95,6 +109,10 @@ static uint32_t count_request(const counting *job, uint32_t first) {
     total->ideal_cost += job->weight * cost.ideal_cost;
     total->collisions += job->weight * cost.collisions;
     total->partial_sectors += job->weight * cost.partial_sectors;
+    total->lines += job->weight * cost.lines;
+    total->passes += job->weight * cost.passes;
+    if (request.kind == GML_ATOMIC && request.space != GML_SPACE_SHARED)
+        count_turns(job, &request, cost);
     total->region = access->space == GML_SPACE_SHARED ? GML_NO_REGION : head->more;
     vote(job, total, &request, cost);
     return left;
@@ -171,8 +189,9 @@ static size_t *sort_by_group(gml_arena *arena, const gml_step_trace *step, size_
 /* The sample gives what a visit costs, and the visits were counted in all workgroups. */
 static void scale_up(gml_site_cost *cost, uint64_t visits) {
     const double factor = cost->lanes > 0 ? (double)visits / cost->lanes : 0;
-    double *counts[] = {&cost->requests,   &cost->lanes,           &cost->cost,         &cost->ideal_cost,
-                        &cost->collisions, &cost->partial_sectors, &cost->cache_sectors};
+    double *counts[] = {&cost->requests,      &cost->lanes,      &cost->cost,
+                        &cost->ideal_cost,    &cost->collisions, &cost->partial_sectors,
+                        &cost->cache_sectors, &cost->lines,      &cost->passes};
     for (size_t i = 0; i < GML_COUNT(counts); i++)
         *counts[i] *= factor;
 }
@@ -195,7 +214,8 @@ void gml_count_costs(gml_trace *trace, gml_step_trace *step) {
                     .next = gml_arena_allocate(&arena, longest, sizeof *job.next),
                     .last = gml_arena_allocate(&arena, table_size(longest), sizeof *job.last),
                     .firsts = gml_arena_allocate(&arena, longest, sizeof *job.firsts),
-                    .sectors = gml_arena_allocate(&arena, table_size(longest), sizeof *job.sectors)};
+                    .sectors = gml_arena_allocate(&arena, table_size(longest), sizeof *job.sectors),
+                    .turns = gml_arena_allocate(&arena, TURN_SLOTS, sizeof *job.turns)};
     gml_hazards *hazards = gml_hazards_create(&arena, trace, step);
     for (size_t i = 0, start = 0; i < places; start = ends[i++]) {
         if (ends[i] == start)
@@ -209,5 +229,7 @@ void gml_count_costs(gml_trace *trace, gml_step_trace *step) {
     }
     for (size_t site = 0; site < site_count; site++)
         scale_up(&step->costs[site], step->visits[site]);
+    for (size_t i = 0; i < TURN_SLOTS; i++)
+        step->busiest_line = GML_MAX(step->busiest_line, job.turns[i]);
     gml_arena_free(&arena);
 }

@@ -10,11 +10,16 @@
 #include "timing/ceilings.h"
 
 typedef enum gml_rate_kind {
-    GML_RATE_RANDOM_READS,   /* from memory */
-    GML_RATE_PARTIAL_WRITES, /* to memory */
-    GML_RATE_CACHE_READS,    /* these three are sectors, in the last cache */
-    GML_RATE_CACHE_WRITES,
-    GML_RATE_ATOMICS,
+    GML_RATE_RANDOM_READS, /* these three are lone visits to memory */
+    GML_RATE_RANDOM_WRITES,
+    GML_RATE_PARTIAL_WRITES,
+    GML_RATE_WAITS,            /* loads from memory, each of which needs the one before */
+    GML_RATE_CACHE_LINE_READS, /* in the last cache: lines of which one word is wanted, and sectors of whole lines */
+    GML_RATE_CACHE_LINE_WRITES,
+    GML_RATE_CACHE_SECTOR_READS,
+    GML_RATE_CACHE_SECTOR_WRITES,
+    GML_RATE_ATOMICS,     /* sectors */
+    GML_RATE_TURNS,       /* of atomics at one line */
     GML_RATE_FIRST_CACHE, /* sectors */
     GML_RATE_SHARED,      /* passes */
     GML_RATE_WORKGROUPS,

@@ -33,6 +33,7 @@ gml_target gml_target_of(const gml_device *device, uint64_t last_cache_bytes) {
             target = targets[i];
     if (device->subgroup_size)
         target.lanes = GML_MIN(device->subgroup_size, GML_MAX_LANES);
+    target.resident_threads = device->compute_units * device->subgroups_per_unit * device->subgroup_size;
     /* That is the first power of two that the cache does not help, so the cache holds from a half to all of it. */
     if (last_cache_bytes)
         target.cache_bytes = last_cache_bytes / 8 * 5;
@@ -124,8 +125,9 @@ bool gml_explanation_is_no_worse(const gml_explanation *now, const gml_explanati
 }
 
 const char *gml_limit_name(gml_limit limit) {
-    static const char *const names[] = {"memory",        "random reads", "partial writes", "cache",  "first cache",
-                                        "shared memory", "atomics",      "arithmetic",     "launch", "unknown"};
+    static const char *const names[] = {"memory",      "random reads",  "partial writes", "cache",
+                                        "first cache", "shared memory", "atomics",        "arithmetic",
+                                        "launch",      "latency",       "unknown"};
     return names[limit];
 }
 

@@ -14,6 +14,7 @@ typedef struct gml_target {
     uint32_t lanes, sector_bytes, banks;
     uint32_t fetch_bytes; /* the least that a read takes from memory */
     uint64_t cache_bytes;
+    uint32_t resident_threads; /* 0 if unknown */
 } gml_target;
 
 typedef struct gml_sample_request {
@@ -73,6 +74,7 @@ typedef enum gml_limit {
     GML_LIMIT_ATOMICS,
     GML_LIMIT_ARITHMETIC,
     GML_LIMIT_LAUNCH,
+    GML_LIMIT_LATENCY,
     GML_LIMIT_UNKNOWN
 } gml_limit;
 

@@ -1,9 +1,16 @@
-/* Predicts a case's time. Each unit of the GPU needs some time for its part of a step: a count over a measured rate.
-   The units work at once, so a step takes as long as the busiest. */
+/* Predicts a case's time. Each unit of the GPU needs some time for its part of a step: a count over a measured rate. */
 #include "explain/trace.h"
 
+#include <math.h>
+
+typedef struct amount {
+    double lines, sectors;
+} amount;
+
 typedef struct counts {
-    double global_sectors, cache_sectors, partial_sectors, atomic_sectors, passes;
+    amount loaded, stored; /* between the first cache and the last */
+    double partial_sectors, atomic_sectors, first_cache_sectors, first_cache_passes, shared_passes;
+    double most_loads, most_stores; /* the requests of one site */
 } counts;
 
 static counts count_step(const gml_step_trace *step) {
@@ -12,69 +19,120 @@ static counts count_step(const gml_step_trace *step) {
         const gml_access *access = gml_access_at(step, site);
         const gml_site_cost *cost = &step->costs[site];
         if (access->space == GML_SPACE_SHARED) {
-            sum.passes += cost->cost;
+            sum.shared_passes += cost->cost;
         } else if (access->reads && access->writes) {
             sum.atomic_sectors += cost->cost;
-        } else {
-            sum.global_sectors += access->space == GML_SPACE_GLOBAL ? cost->cost : 0;
-            sum.cache_sectors += access->writes ? cost->cost - cost->partial_sectors : cost->cache_sectors;
+        } else if (access->writes) {
+            sum.stored = (amount){sum.stored.lines + cost->lines, sum.stored.sectors + cost->cost};
             sum.partial_sectors += cost->partial_sectors;
+            sum.most_stores = GML_MAX(sum.most_stores, cost->requests);
+        } else if (cost->cost > 0) {
+            const double missing = cost->cache_sectors / cost->cost;
+            sum.loaded = (amount){sum.loaded.lines + missing * cost->lines, sum.loaded.sectors + cost->cache_sectors};
+            sum.most_loads = GML_MAX(sum.most_loads, missing * cost->requests);
+        }
+        if (access->space == GML_SPACE_GLOBAL) {
+            sum.first_cache_sectors += cost->cost;
+            sum.first_cache_passes += cost->passes;
         }
     }
     return sum;
 }
 
-/* A unit's time goes by the name of its largest part. */
-static void add_unit(double *times, const gml_limit *names, const double *parts, size_t count) {
-    size_t largest = 0;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += parts[i];
-        largest = parts[i] > parts[largest] ? i : largest;
-    }
-    times[names[largest]] = GML_MAX(times[names[largest]], sum);
+/* A unit's time, which goes by the name of its largest part. */
+typedef struct unit {
+    double ns, largest_ns;
+    gml_limit name;
+} unit;
+
+static void add_part(unit *to, gml_limit name, double ns) {
+    to->ns += ns;
+    to->name = ns > to->largest_ns ? name : to->name;
+    to->largest_ns = GML_MAX(to->largest_ns, ns);
 }
 
-static void add_memory(double *times, const gml_traffic *traffic, const gml_target *target, const gml_rates *rates) {
-    const double alone = GML_MAX(traffic->read_alone, 0);
-    const double read = GML_MAX(traffic->read - alone - traffic->written_partly, 0);
-    const double written = traffic->written - traffic->written_partly;
+static double visiting_ns(gml_lone_visits visits, double visit_rate, double byte_rate) {
+    return GML_MAX(visits.count / visit_rate, visits.bytes / byte_rate);
+}
+
+static unit time_memory(const gml_traffic *traffic, const gml_rates *rates) {
+    const double *stream = rates->stream;
+    const double read = GML_MAX(traffic->read - traffic->reads.bytes - traffic->partial_writes.bytes / 2, 0);
+    const double written = GML_MAX(traffic->written - traffic->writes.bytes - traffic->partial_writes.bytes / 2, 0);
     const double copied = GML_MIN(read, written);
-    const double parts[] = {2 * copied / rates->stream[GML_CEILING_COPY] +
-                                (read - copied) / rates->stream[GML_CEILING_READ] +
-                                (written - copied) / rates->stream[GML_CEILING_WRITE],
-                            alone / target->fetch_bytes / rates->of[GML_RATE_RANDOM_READS],
-                            traffic->written_partly / target->sector_bytes / rates->of[GML_RATE_PARTIAL_WRITES]};
-    static const gml_limit names[] = {GML_LIMIT_MEMORY, GML_LIMIT_RANDOM_READS, GML_LIMIT_PARTIAL_WRITES};
-    add_unit(times, names, parts, GML_COUNT(parts));
+    unit memory = {0};
+    add_part(&memory, GML_LIMIT_MEMORY,
+             2 * copied / stream[GML_CEILING_COPY] + (read - copied) / stream[GML_CEILING_READ] +
+                 (written - copied) / stream[GML_CEILING_WRITE]);
+    add_part(&memory, GML_LIMIT_RANDOM_READS,
+             visiting_ns(traffic->reads, rates->of[GML_RATE_RANDOM_READS], stream[GML_CEILING_READ]));
+    add_part(&memory, GML_LIMIT_PARTIAL_WRITES,
+             visiting_ns(traffic->writes, rates->of[GML_RATE_RANDOM_WRITES], stream[GML_CEILING_WRITE]) +
+                 visiting_ns(traffic->partial_writes, rates->of[GML_RATE_PARTIAL_WRITES], stream[GML_CEILING_COPY]));
+    return memory;
 }
 
-static void time_step(const gml_trace *trace, const gml_step_trace *step, const gml_rates *rates, double *times) {
+/* Loads and stores travel in opposite directions, at the same time. */
+static unit time_last_cache(const gml_step_trace *step, const counts *sum, const double *rate) {
+    unit loads = {0};
+    unit stores = {0};
+    add_part(&loads, GML_LIMIT_CACHE,
+             GML_MAX(sum->loaded.lines / rate[GML_RATE_CACHE_LINE_READS],
+                     sum->loaded.sectors / rate[GML_RATE_CACHE_SECTOR_READS]));
+    add_part(&stores, 2 * sum->partial_sectors > sum->stored.sectors ? GML_LIMIT_PARTIAL_WRITES : GML_LIMIT_CACHE,
+             GML_MAX(sum->stored.lines / rate[GML_RATE_CACHE_LINE_WRITES],
+                     sum->stored.sectors / rate[GML_RATE_CACHE_SECTOR_WRITES]));
+    add_part(&stores, GML_LIMIT_ATOMICS,
+             GML_MAX(sum->atomic_sectors / rate[GML_RATE_ATOMICS], step->busiest_line / rate[GML_RATE_TURNS]));
+    return loads.ns > stores.ns ? loads : stores;
+}
+
+/* The first cache is taken to share its banks with shared memory. */
+static unit time_on_chip(const counts *sum, const double *rate) {
+    unit banks = {0};
+    add_part(&banks, GML_LIMIT_FIRST_CACHE,
+             GML_MAX(sum->first_cache_sectors / rate[GML_RATE_FIRST_CACHE],
+                     sum->first_cache_passes / rate[GML_RATE_SHARED]));
+    add_part(&banks, GML_LIMIT_SHARED, sum->shared_passes / rate[GML_RATE_SHARED]);
+    return banks;
+}
+
+/* A thread keeps its place on the GPU while it waits for memory. The trace does not say which load needs which, so
+   only the sure waits count: one, or one for each iteration of a loop that also stores. */
+static unit time_waits(const gml_target *target, const gml_step_trace *step, const counts *sum, const double *rate) {
+    const double threads = (double)(step->groups * gml_threads_of(step));
+    const double subgroups = (double)(step->groups * gml_ceil_div(gml_threads_of(step), step->lanes));
+    const double waits = GML_MIN(sum->most_loads, GML_MAX(sum->most_stores, subgroups)) / GML_MAX(subgroups, 1);
+    const double waves = target->resident_threads ? GML_MAX(threads / target->resident_threads, 1) : 1;
+    const double from_memory = GML_MIN(step->traffic.read / GML_MAX(sum->loaded.sectors * target->sector_bytes, 1), 1);
+    return (unit){waves * waits * from_memory / rate[GML_RATE_WAITS], .name = GML_LIMIT_LATENCY};
+}
+
+/* The units work at once, but each also stalls the others: two that are equally busy take about a quarter longer than
+   either. The cube root of the sum of the cubes says so, and stays close to the largest time if there is one. */
+static void add_step(gml_explanation *explanation, const gml_step_trace *step, const gml_rates *rates) {
     const counts sum = count_step(step);
-    add_memory(times, &step->traffic, &trace->explanation->target, rates);
-    const double in_cache[] = {sum.cache_sectors / rates->of[GML_RATE_CACHE_READS],
-                               sum.partial_sectors / rates->of[GML_RATE_CACHE_WRITES],
-                               sum.atomic_sectors / rates->of[GML_RATE_ATOMICS]};
-    static const gml_limit cache_names[] = {GML_LIMIT_CACHE, GML_LIMIT_PARTIAL_WRITES, GML_LIMIT_ATOMICS};
-    add_unit(times, cache_names, in_cache, GML_COUNT(in_cache));
-    times[GML_LIMIT_FIRST_CACHE] = sum.global_sectors / rates->of[GML_RATE_FIRST_CACHE];
-    times[GML_LIMIT_SHARED] = sum.passes / rates->of[GML_RATE_SHARED];
-    times[GML_LIMIT_LAUNCH] = (double)step->groups / rates->of[GML_RATE_WORKGROUPS];
+    const unit units[] = {time_memory(&step->traffic, rates),
+                          time_last_cache(step, &sum, rates->of),
+                          time_on_chip(&sum, rates->of),
+                          time_waits(&explanation->target, step, &sum, rates->of),
+                          {(double)step->groups / rates->of[GML_RATE_WORKGROUPS], .name = GML_LIMIT_LAUNCH}};
+    double times[GML_LIMIT_UNKNOWN] = {0};
+    double cubes = 0;
+    for (const unit *each = units; each < units + GML_COUNT(units); each++) {
+        times[each->name] = GML_MAX(times[each->name], each->ns);
+        cubes += each->ns * each->ns * each->ns;
+    }
+    times[GML_LIMIT_LAUNCH] += 1 / rates->of[GML_RATE_DISPATCHES];
+    for (gml_limit limit = 0; limit < GML_LIMIT_UNKNOWN; limit++)
+        explanation->limits_ns[limit] += times[limit];
+    explanation->predicted_ns += cbrt(cubes) + 1 / rates->of[GML_RATE_DISPATCHES];
 }
 
 void gml_predict(gml_trace *trace, const gml_rates *rates) {
     gml_explanation *explanation = trace->explanation;
-    for (size_t i = 0; i < trace->step_count; i++) {
-        double times[GML_LIMIT_UNKNOWN] = {0};
-        time_step(trace, &trace->steps[i], rates, times);
-        double longest = 0;
-        for (gml_limit limit = 0; limit < GML_LIMIT_UNKNOWN; limit++) {
-            explanation->limits_ns[limit] += times[limit];
-            longest = GML_MAX(longest, times[limit]);
-        }
-        explanation->limits_ns[GML_LIMIT_LAUNCH] += 1 / rates->of[GML_RATE_DISPATCHES];
-        explanation->predicted_ns += longest + 1 / rates->of[GML_RATE_DISPATCHES];
-    }
+    for (size_t i = 0; i < trace->step_count; i++)
+        add_step(explanation, &trace->steps[i], rates);
     /* Only the case as a whole states its arithmetic. */
     explanation->limits_ns[GML_LIMIT_ARITHMETIC] = (double)trace->c->work.flops / rates->stream[GML_CEILING_FP32];
     explanation->predicted_ns = GML_MAX(explanation->predicted_ns, explanation->limits_ns[GML_LIMIT_ARITHMETIC]);

@@ -3,11 +3,14 @@
 
 #include "../../shaders/engine/rates.h"
 
+#include <math.h>
+
+#define CHAIN_THREADS 8192 /* too few to load the memory */
 #define FIRST_CACHE_WINDOW (16 * GML_KIB)
 #define TILE_WORDS (GML_RATE_STEPS * GML_RATE_STEPS)
 
 typedef struct probe {
-    uint32_t threads, window_mask, seed, drift; /* the shader's push constants */
+    uint32_t threads, window_mask, seed, drift, run_shift; /* the shader's push constants */
     uint32_t kind;
 } probe;
 
@@ -16,9 +19,10 @@ static void sum_loads(const gml_ingredients *in, size_t first, size_t count, voi
     for (uint32_t thread = (uint32_t)first; thread < first + count; thread++) {
         uint32_t sum = 0;
         for (uint32_t step = 0; step < GML_RATE_STEPS; step++)
-            sum += gml_random_bits(job.seed, job.kind == GML_RATE_BANKS
-                                                 ? thread % GML_RATE_STEPS * GML_RATE_STEPS + step
-                                                 : gml_rate_place(thread * GML_RATE_STEPS + step, job.window_mask));
+            sum += gml_random_bits(job.seed,
+                                   job.kind == GML_RATE_BANKS
+                                       ? thread % GML_RATE_STEPS * GML_RATE_STEPS + step
+                                       : gml_rate_place(step * job.threads + thread, job.window_mask, job.run_shift));
         ((uint32_t *)out)[thread - first] = sum;
     }
 }
@@ -34,10 +38,11 @@ static void count_additions(const gml_ingredients *in, size_t first, size_t coun
 static void describe_probe(gml_case *c) {
     const uint32_t words = gml_count(c, 4);
     const probe job = {gml_param_in(c, "threads", 1, UINT32_MAX), words - 1, gml_seed(c, 0),
+                       .run_shift = gml_param_in(c, "run_shift", 0, 5),
                        .kind = gml_param_in(c, "KIND", 0, GML_RATE_NOTHING)};
     const gml_array *random = gml_random(c, job.seed, words, GML_RANDOM_BITS);
     gml_dispatch_desc dispatch = {"engine/rates.comp", .threads = {job.threads}, .push = GML_BYTES(job)};
-    if (job.kind == GML_RATE_LOADS || job.kind == GML_RATE_BANKS) {
+    if (job.kind <= GML_RATE_BANKS) {
         dispatch.slots[0] = gml_input(c, random);
         dispatch.slots[1] =
             gml_output(c, gml_recipe(c, &(gml_array_desc){job.threads, .make = sum_loads, .args = GML_BYTES(job)}));
@@ -58,10 +63,21 @@ typedef struct measuring {
     gml_error *error;
 } measuring;
 
-/* `accesses` are made by as many threads as that takes. */
-static bool time_probe(const measuring *job, uint32_t kind, uint64_t window_bytes, uint64_t accesses, double *ns) {
-    gml_param params[] = {{"KIND", {.number = kind}}, {"threads", {.number = (double)accesses / GML_RATE_STEPS}}};
-    const gml_point point = {.defines = {params, GML_COUNT(params)}, .size_bytes = window_bytes};
+typedef struct rate_probe {
+    gml_rate_kind rate;
+    uint32_t kind;
+    uint64_t window_bytes, accesses; /* made by as many threads as that takes */
+    double units;                    /* for each access */
+    uint32_t run_bytes;              /* that neighbouring lanes access together; by default a word */
+} rate_probe;
+
+static bool time_probe(const measuring *job, const rate_probe *wanted, double *ns) {
+    gml_param params[] = {{"KIND", {.number = wanted->kind}},
+                          {"threads", {.number = (double)wanted->accesses / GML_RATE_STEPS}},
+                          {"run_shift", {.number = log2(GML_MAX(wanted->run_bytes / 4, 1))}}};
+    const gml_point point = {.defines = {params, GML_COUNT(params)},
+                             .size_bytes = wanted->window_bytes,
+                             .cold = wanted->kind == GML_RATE_CHAIN};
     double rate = 0;
     if (!gml_measure_own_case(job->timer, job->verifier, describe_probe, &point, &rate, job->error))
         return false;
@@ -77,18 +93,21 @@ bool gml_measure_unit_rates(gml_timer *timer, gml_verifier *verifier, const gml_
     const double workgroups = 1.0 / GML_RATE_STEPS / gml_device_default_workgroup(verifier->context->device);
     /* Of random accesses beyond the cache, it still serves a share. */
     const double misses = GML_MAX(1 - (double)target->cache_bytes / (double)beyond_cache, 0.5);
-    const struct {
-        gml_rate_kind rate;
-        uint32_t kind;
-        uint64_t window_bytes, accesses;
-        double units; /* for each access */
-    } probes[] = {
+    const double sectors = 4.0 / target->sector_bytes;
+    const rate_probe probes[] = {
         {GML_RATE_DISPATCHES, GML_RATE_NOTHING, 4, GML_RATE_STEPS, 1.0 / GML_RATE_STEPS},
         {GML_RATE_WORKGROUPS, GML_RATE_NOTHING, 4, 32 * many, workgroups},
         {GML_RATE_RANDOM_READS, GML_RATE_LOADS, beyond_cache, beyond_cache / 16, misses},
         {GML_RATE_PARTIAL_WRITES, GML_RATE_STORES, beyond_cache, beyond_cache / 4, misses},
-        {GML_RATE_CACHE_READS, GML_RATE_LOADS, in_cache, many, 1},
-        {GML_RATE_CACHE_WRITES, GML_RATE_STORES, in_cache, many, 1},
+        {GML_RATE_RANDOM_WRITES, GML_RATE_STORES, beyond_cache, beyond_cache / 4, misses * sectors,
+         target->sector_bytes},
+        {GML_RATE_WAITS, GML_RATE_CHAIN, beyond_cache, (uint64_t)CHAIN_THREADS * GML_RATE_STEPS, 1.0 / CHAIN_THREADS,
+         GML_LINE_BYTES},
+        {GML_RATE_CACHE_LINE_READS, GML_RATE_LOADS, in_cache, many, 1},
+        {GML_RATE_CACHE_LINE_WRITES, GML_RATE_STORES, in_cache, many, 1},
+        {GML_RATE_CACHE_SECTOR_READS, GML_RATE_LOADS, in_cache, many, sectors, GML_LINE_BYTES},
+        {GML_RATE_CACHE_SECTOR_WRITES, GML_RATE_STORES, in_cache, many, sectors, GML_LINE_BYTES},
+        {GML_RATE_TURNS, GML_RATE_ADDITIONS, 4, many / 16, 1.0 / target->lanes},
         {GML_RATE_ATOMICS, GML_RATE_ADDITIONS, in_cache, many, 1},
         {GML_RATE_FIRST_CACHE, GML_RATE_LOADS, FIRST_CACHE_WINDOW, 4 * many, 1},
         {GML_RATE_SHARED, GML_RATE_BANKS, 4ULL * TILE_WORDS, many, 1},
@@ -96,7 +115,7 @@ bool gml_measure_unit_rates(gml_timer *timer, gml_verifier *verifier, const gml_
     measuring job = {timer, verifier, .error = error};
     for (size_t i = 0; i < GML_COUNT(probes); i++) {
         double ns = 0;
-        if (!time_probe(&job, probes[i].kind, probes[i].window_bytes, probes[i].accesses, &ns))
+        if (!time_probe(&job, &probes[i], &ns))
             return false;
         rates->of[probes[i].rate] = (double)probes[i].accesses * probes[i].units / ns;
         job.dispatch_ns = i == 0 ? ns : job.dispatch_ns;

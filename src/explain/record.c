@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 /* For a whole case. A step gets a share by its visits, or an equal one if that is more, so the log holds at most twice
-   the room below: 229 MiB, with the filters. */
+   the room below: 237 MiB, with the filters. */
 #define WANTED_ACCESSES (1U << 19)
 #define ACCESS_ROOM (4U << 20)
 #define WANTED_TOUCHES (1U << 19)
-#define TOUCH_ROOM (4U << 20)
+#define TOUCH_ROOM (3U << 20)
 #define FILTER_WORDS (1U << 19)
 
 #define FEW_GROUPS 8 /* with fewer, the first and the last are not logged as well */
@@ -20,11 +20,6 @@
 typedef struct totals {
     double all, in_buffers;
 } totals;
-
-static uint64_t threads_of(const gml_step_trace *step) {
-    const uint32_t *size = step->log->copy->shader.workgroup;
-    return (uint64_t)size[0] * size[1] * size[2];
-}
 
 static totals visits_of(const gml_step_trace *step) {
     totals sum = {0};
@@ -73,7 +68,8 @@ static void cut_short(gml_step_trace *step, uint32_t *settings) {
     uint64_t sites = 0;
     for (size_t i = 0; i < step->log->copy->site_count; i++)
         sites += step->visits[i] > 0;
-    const uint64_t most = settings[GML_LOG_ACCESS_ROOM] / GML_MAX(step->sampled_groups * threads_of(step) * sites, 1);
+    const uint64_t most =
+        settings[GML_LOG_ACCESS_ROOM] / GML_MAX(step->sampled_groups * gml_threads_of(step) * sites, 1);
     settings[GML_LOG_MOST_VISITS] = (uint32_t)GML_MAX(most, 1);
     step->cut = true;
 }
@@ -108,14 +104,9 @@ static uint32_t first_line_shift(const gml_trace *trace, double visits) {
 }
 
 static void sample_lines(const gml_trace *trace, const gml_step_trace *step, uint32_t *settings, double share) {
-    const uint64_t cache_lines = trace->explanation->target.cache_bytes / GML_LINE_BYTES;
     const double room = GML_MIN(2 * visits_of(step).in_buffers + 1024, TOUCH_ROOM * share);
-    /* A line that was touched less than half a cache ago is still there. */
-    uint32_t recent = trace->run.line_count <= cache_lines ? 31 : 0;
-    while (cache_lines >> trace->line_shift >> recent >= 4)
-        recent++;
+    gml_set_order(trace, step, visits_of(step).in_buffers, settings);
     settings[GML_LOG_LINE_SHIFT] = trace->line_shift;
-    settings[GML_LOG_RECENT_SHIFT] = recent;
     settings[GML_LOG_TOUCH_ROOM] = (uint32_t)room;
     settings[GML_LOG_FILTER_MASK] = (uint32_t)gml_floor_pow2((uint64_t)GML_MIN(2 * room, FILTER_WORDS * share) | 1) - 1;
 }
@@ -141,6 +132,7 @@ static bool fetch_logs(gml_trace *trace, gml_error *error) {
                               step->accesses, error) &&
              gml_logged_fetch(&trace->run, log, log->settings[GML_LOG_TOUCHES], step->touch_count * GML_TOUCH_WORDS,
                               step->touches, error);
+        gml_sort_touches(step);
     }
     return ok;
 }

@@ -31,9 +31,16 @@ static void count_sectors(const gml_target *target, const gml_request *request, 
         while (end < count && (sorted[end] & sector_mask) == (sorted[first] & sector_mask))
             end++;
         cost->cost++;
+        cost->lines += !first || sorted[first] / GML_LINE_BYTES != sorted[first - 1] / GML_LINE_BYTES;
         cost->partial_sectors +=
             request->kind == GML_STORE && (end - first) * request->used_bytes < target->sector_bytes;
     }
+    uint32_t waiting[MOST_BANKS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (!i || sorted[i] / GML_BANK_BYTES != sorted[i - 1] / GML_BANK_BYTES) {
+            const uint32_t depth = ++waiting[sorted[i] / GML_BANK_BYTES & (target->banks - 1)];
+            cost->passes = GML_MAX(cost->passes, depth);
+        }
     cost->ideal_cost = (uint32_t)gml_ceil_div((uint64_t)count * request->used_bytes, target->sector_bytes);
 }
 

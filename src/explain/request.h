@@ -17,6 +17,7 @@ typedef struct gml_request_cost {
     uint32_t cost, ideal_cost; /* passes in shared memory, and else sectors */
     uint32_t collisions;
     uint32_t partial_sectors; /* that a store does not fill */
+    uint32_t lines, passes;   /* the cache lines of the sectors, and the passes through the banks of the first cache */
 } gml_request_cost;
 
 gml_request_cost gml_request_cost_on(const gml_target *target, const gml_request *request);

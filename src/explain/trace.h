@@ -16,6 +16,7 @@ typedef struct gml_touch {
     uint32_t line;
     uint16_t site;
     uint8_t byte, texel_bytes;
+    uint32_t time; /* in the order that the target would keep: see log.h */
 } gml_touch;
 
 #define GML_MAX_PATTERNS 6
@@ -29,16 +30,22 @@ typedef struct gml_pattern_vote {
 /* Totals for the step, once they are scaled up. */
 typedef struct gml_site_cost {
     double requests, lanes, cost, ideal_cost, collisions, partial_sectors;
+    double lines, passes; /* as in gml_request_cost */
     double cache_sectors; /* that a workgroup's loads meet for the first time */
     uint32_t region;
     gml_pattern_vote *votes; /* GML_MAX_PATTERNS of them, once it has a request */
 } gml_site_cost;
 
+/* Visits to memory that move little of a line and of its neighbour. Each costs more than its bytes. */
+typedef struct gml_lone_visits {
+    double count, bytes;
+} gml_lone_visits;
+
 /* Between the last cache and memory, in bytes. */
 typedef struct gml_traffic {
     double read, written;
-    double read_alone;     /* of `read`: half a line at most */
-    double written_partly; /* of `written`: sectors that had to be read first */
+    gml_lone_visits reads, writes;
+    gml_lone_visits partial_writes; /* which must read first: half of their bytes are read */
 } gml_traffic;
 
 typedef struct gml_step_trace {
@@ -52,6 +59,7 @@ typedef struct gml_step_trace {
     gml_touch *touches;
     size_t access_count, touch_count;
     gml_site_cost *costs; /* by site */
+    double busiest_line;  /* the turns that atomics take at one cache line */
     gml_traffic traffic;  /* as the case is timed: what stays in the cache costs nothing */
 } gml_step_trace;
 
@@ -73,6 +81,11 @@ static inline const gml_access *gml_access_at(const gml_step_trace *step, uint32
     return &step->log->copy->accesses[step->log->copy->sites[site].access];
 }
 
+static inline uint64_t gml_threads_of(const gml_step_trace *step) {
+    const uint32_t *size = step->log->copy->shader.workgroup;
+    return (uint64_t)size[0] * size[1] * size[2];
+}
+
 /* A site with the width of its texels, if it has any. */
 gml_site gml_site_in(const gml_step_trace *step, uint32_t site, uint32_t texel_bytes);
 /* Copies the strings, since the cache of kernels may drop them. */
@@ -92,6 +105,10 @@ typedef struct gml_hazards gml_hazards;
 gml_hazards *gml_hazards_create(gml_arena *arena, gml_trace *trace, const gml_step_trace *step);
 void gml_hazards_search(gml_hazards *hazards, const gml_logged_access *group, size_t count);
 
+/* order.c */
+void gml_set_order(const gml_trace *trace, const gml_step_trace *step, double visits, uint32_t *settings);
+void gml_sort_touches(gml_step_trace *step);
+
 /* cache.c */
 typedef struct gml_line_bytes {
     uint32_t bits[GML_LINE_BYTES / 32];
@@ -99,11 +116,13 @@ typedef struct gml_line_bytes {
 
 typedef struct gml_cached_line {
     uint32_t number;
-    gml_line_bytes read, written; /* in the whole run */
-    gml_line_bytes valid, dirty;  /* while it is in the cache */
-    uint32_t fetched_bytes, step;
-    uint32_t newer, older; /* 1 + an index */
-    bool is_cached;
+    gml_line_bytes read, written;                  /* in the whole run */
+    gml_line_bytes valid, dirty;                   /* while it is in the cache */
+    uint32_t step, arrival;                        /* the latter counts the lines that came in before */
+    uint32_t lone_bytes;                           /* fetched, if nothing near them was */
+    uint32_t neighbours_dirty, neighbours_partial; /* bytes that its neighbour left to be written with its own */
+    uint32_t newer, older;                         /* 1 + an index */
+    bool is_cached, was_fetched;
 } gml_cached_line;
 
 void gml_model_cache(gml_trace *trace);

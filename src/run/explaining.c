@@ -1,9 +1,15 @@
 #include "run/explaining.h"
 
+#include "base/os.h"
+
 static bool find_rates(gml_runner *runner, const gml_target *target, gml_error *error) {
-    if (!runner->has_rates)
-        runner->has_rates = gml_measure_unit_rates(&runner->timer, &runner->verifier, &runner->conditions.ceilings,
-                                                   target, &runner->rates, error);
+    if (runner->has_rates)
+        return true;
+    const double start_ns = gml_os_now_ns();
+    runner->has_rates = gml_measure_unit_rates(&runner->timer, &runner->verifier, &runner->conditions.ceilings, target,
+                                               &runner->rates, error);
+    if (runner->desc.verbose)
+        gml_log("  %-14s %s", "rates", gml_format_time(gml_os_now_ns() - start_ns).text);
     return runner->has_rates;
 }
 
