@@ -95,6 +95,11 @@ def varying_axes(cases: list[Case]) -> list[str]:
     return [name for name in _columns([case.params for case in cases]) if len({case.get(name) for case in cases}) > 1]
 
 
+def case_name(case: Case, axes: list[str]) -> str:
+    settings = (f"{name} = {format_value(name, case.params[name])}" for name in axes if name in case.params)
+    return ", ".join([case.variant, *settings])
+
+
 def readable_table(entry: Json, cases: list[Case]) -> Table:
     """Headings and rows, without the axes that never change and the columns that stay empty."""
     axes = varying_axes(cases)

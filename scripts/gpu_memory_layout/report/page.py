@@ -13,10 +13,12 @@ from markupsafe import Markup, escape
 
 from ..charts import Chart
 from ..files import distinct, file_name, slug
-from ..quantities import figure
+from ..quantities import figure, format_size
 from ..runs import CPU_NOTE
+from .explained import place_of
 from .mistakes import Mistake
 from .portrait import Trait
+from .requests import counted
 from .sections import RunTable, Section
 
 
@@ -103,6 +105,7 @@ def render(sections: list[Section]) -> str:
     )
     anchors = {_anchor(section.entry["id"]) for section in sections}
     templates.filters.update(anchor=_anchor, code=_code, figure=figure, image=_image)
+    templates.filters.update(counted=counted, size=format_size, place=place_of)
     templates.filters["explanation"] = lambda section: _explanation(section, anchors)
     tracks: dict[str, list[Section]] = {}
     for section in sections:

@@ -8,9 +8,9 @@ from ..charts import Chart, charts_of
 from ..digests import compares_bits, digest_table
 from ..files import Json, file_name
 from ..plot import conditions
-from ..quantities import format_value
 from ..runs import Run, runs_of, runs_to_show
-from ..tables import Table, claim_table, readable_table, varying_axes
+from ..tables import Table, case_name, claim_table, readable_table, varying_axes
+from .explained import ExplainedRun, explained_runs
 from .mistakes import Mistake, mistakes_of
 from .portrait import Trait, traits_of
 from .sources import sources_of
@@ -37,6 +37,7 @@ class Section:
     claims: Table | None
     digests: Table | None
     sources: dict[str, str | None]
+    explained: list[ExplainedRun]
     # By a GPU's name. None has what is said of a GPU that did not run this experiment.
     traits: dict[str | None, list[Trait]] = field(default_factory=dict)
     mistakes: dict[str | None, list[Mistake]] = field(default_factory=dict)
@@ -48,8 +49,7 @@ def _run_table(entry: Json, run: Run) -> RunTable:
     reasons = defaultdict(list)
     for case in cases:
         if not case.time:
-            settings = (f"{name} = {format_value(name, case.params[name])}" for name in axes if name in case.params)
-            reasons[case.status, str(case.raw.get("reason"))].append(", ".join([case.variant, *settings]))
+            reasons[case.status, str(case.raw.get("reason"))].append(case_name(case, axes))
     summary = f"{conditions(cases)}; {run.queue} queue; driver {run.driver}; version {run.tool}; run of {run.started}"
     left_out = [(status, reason, names) for (status, reason), names in sorted(reasons.items())]
     table = readable_table(entry, cases)
@@ -69,6 +69,7 @@ def build_section(entry: Json, roots: list[Path], shader_folders: list[Path]) ->
         claim_table(entry, shown),
         digest_table(entry["id"], runs) if runs and compares_bits(entry) else None,
         sources_of(entry, shown, shader_folders),
+        explained_runs(entry["id"], runs),
     )
     for name, run in [(None, None), *((run.device, run) for run in shown if not run.on_cpu)]:
         section.traits[name], section.mistakes[name] = traits_of(entry, run), mistakes_of(entry, run)
