@@ -19,7 +19,6 @@ FOLDERS = [
 WITHOUT_A_DEVICE = {"workloads": {"primitives", "case", "base"}, "primitives": {"case", "base"}}
 ENDS_THE_PROCESS = {"exit", "_exit", "_Exit", "quick_exit", "abort"}
 MAY_END_THE_PROCESS = {"base/arena.c"}  # when memory has run out
-CIRCULAR = {("run/runner.c", "run/rounds.c")}  # gml_runner_suit finishes the held cases before it reopens the device
 MAY_HOLD_GLOBALS = {"gpu/loader.c"}  # volk's function pointers
 
 
@@ -79,8 +78,7 @@ def test_a_folder_calls_only_those_below_it(calls):
 
 
 def test_no_files_call_each_other_in_a_circle(calls):
-    others = {user: {each for each in used if (user, each) not in CIRCULAR} for user, used in calls.items()}
-    graphlib.TopologicalSorter(others).prepare()  # its error names the circle
+    graphlib.TopologicalSorter(calls).prepare()  # its error names the circle
 
 
 def test_only_gpu_includes_vulkan():

@@ -119,10 +119,12 @@ static bool is_within_budget(const gml_memory *memory, gml_region wanted, gml_er
 
 static bool create(gml_gpu *gpu, gml_region *region, const gml_resource_desc *image, gml_error *error) {
     region->buffer = gml_buffer_create(gpu, region->bytes, region->placement, error);
-    if (!region->buffer || !image || (region->image = gml_image_create(gpu, image, error)))
+    if (!region->buffer || !image)
         return region->buffer != NULL;
-    gml_buffer_destroy(region->buffer);
-    return false;
+    region->image = gml_image_create(gpu, image, error);
+    if (!region->image)
+        gml_buffer_destroy(region->buffer);
+    return region->image != NULL;
 }
 
 static gml_region *allocate(gml_memory *memory, gml_region region, const gml_resource_desc *image, gml_error *error) {
