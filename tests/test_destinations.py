@@ -30,6 +30,15 @@ def test_any_other_file_that_the_user_names_is_replaced(tmp_path):
     assert "gpu-memory-layout-run" in (tmp_path / "notes.txt").read_text()
 
 
+def test_a_link_to_a_file_still_to_be_made_stays_a_link(tmp_path):
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "latest").symlink_to("runs/today.json")
+    manifest = write_experiment(tmp_path, {"a": COPY})
+    assert execute("--manifest", manifest, "--quick", "--output", tmp_path / "latest").returncode == 0
+    assert (tmp_path / "latest").is_symlink()
+    assert "gpu-memory-layout-run" in (tmp_path / "runs" / "today.json").read_text()
+
+
 def test_saved_outputs_replace_only_earlier_ones_that_are_no_reference(tmp_path):
     def save(body, **entry):
         manifest = write_experiment(tmp_path, {"a": body}, **entry)

@@ -22,7 +22,7 @@ void *gml_os_allocate_large(size_t bytes);
 
 typedef enum gml_path_kind { GML_PATH_MISSING, GML_PATH_FILE, GML_PATH_FOLDER, GML_PATH_STREAM } gml_path_kind;
 gml_path_kind gml_os_path_kind(const char *path);
-const char *gml_os_real_path(gml_arena *arena, const char *path); /* the path itself if it does not exist */
+const char *gml_os_real_path(gml_arena *arena, const char *path); /* as given, past any links, if it is missing */
 /* Whether both exist and are one file, by whatever links. */
 bool gml_os_same_file(const char *a, const char *b);
 const char *gml_os_executable_path(gml_arena *arena);

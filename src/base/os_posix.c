@@ -115,7 +115,15 @@ gml_path_kind gml_os_path_kind(const char *path) {
 
 const char *gml_os_real_path(gml_arena *arena, const char *path) {
     char resolved[PATH_MAX];
-    return gml_arena_format(arena, "%s", realpath(path, resolved) ? resolved : path);
+    while (!realpath(path, resolved)) {
+        /* A link to a file that is still to be made. A circle of links gives ELOOP. */
+        const ssize_t length = errno == ENOENT ? readlink(path, resolved, sizeof resolved) : -1;
+        if (length <= 0)
+            return gml_arena_format(arena, "%s", path);
+        const char *slash = resolved[0] == '/' ? NULL : strrchr(path, '/');
+        path = gml_arena_format(arena, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path, (int)length, resolved);
+    }
+    return gml_arena_format(arena, "%s", resolved);
 }
 
 bool gml_os_same_file(const char *a, const char *b) {

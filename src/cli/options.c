@@ -178,23 +178,8 @@ static const option *find_option(const char *name, gml_error *error) {
     return NULL;
 }
 
-bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error) {
-    *options = (gml_options){.request.seed = 1, .submission_limit_ms = GML_DEVICE_DEFAULT};
-    for (int i = 1; i < argc; i++) {
-        const char *equals = strchr(argv[i], '=');
-        const char *name = gml_arena_format(&options->arena, "%.*s", (int)strcspn(argv[i], "="), argv[i]);
-        const option *which = find_option(strcmp(name, "-h") == 0 ? "--help" : name, error);
-        if (!which)
-            return false;
-        const char *value = equals ? equals + 1 : NULL;
-        if (!value && which->kind != SWITCH) {
-            if (i + 1 == argc || strncmp(argv[i + 1], "--", 2) == 0)
-                return GML_FAIL(error, "%s needs a value: %s", which->name, which->operand);
-            value = argv[++i];
-        }
-        if (!set_option(options, which, value, error))
-            return GML_FAIL(error, "%s: %s", which->name, error->text);
-    }
+/* Fills in what one option implies for another, and refuses those that exclude each other. */
+static bool reconcile(gml_options *options, gml_error *error) {
     const char *untimed = options->profile ? "--profile" : "--verify-only";
     options->verify_only |= options->profile;
     if (options->verify_only && options->output)
@@ -217,4 +202,24 @@ bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *e
         options->iterations = 1;
     return !(options->request.quick && options->request.full) ||
            GML_FAIL(error, "--quick and --full exclude each other");
+}
+
+bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error) {
+    *options = (gml_options){.request.seed = 1, .submission_limit_ms = GML_DEVICE_DEFAULT};
+    for (int i = 1; i < argc; i++) {
+        const char *equals = strchr(argv[i], '=');
+        const char *name = gml_arena_format(&options->arena, "%.*s", (int)strcspn(argv[i], "="), argv[i]);
+        const option *which = find_option(strcmp(name, "-h") == 0 ? "--help" : name, error);
+        if (!which)
+            return false;
+        const char *value = equals ? equals + 1 : NULL;
+        if (!value && which->kind != SWITCH) {
+            if (i + 1 == argc || strncmp(argv[i + 1], "--", 2) == 0)
+                return GML_FAIL(error, "%s needs a value: %s", which->name, which->operand);
+            value = argv[++i];
+        }
+        if (!set_option(options, which, value, error))
+            return GML_FAIL(error, "%s: %s", which->name, error->text);
+    }
+    return reconcile(options, error);
 }
