@@ -1,8 +1,9 @@
-"""The order in which the model of the cache sees accesses."""
+"""The order in which the model of the cache sees accesses, and the rates behind a prediction."""
 
 import pytest
 
-from product import PRODUCT
+from product import PRODUCT, measure
+from shader_cases import BUFFERS, source, write
 from test_explain import explain
 
 INTEL = ("--explain-for", "intel")  # a cache of 16 MiB
@@ -28,3 +29,17 @@ def test_a_thread_finishes_with_its_line_before_the_others_push_it_out(tmp_path)
     (chunks,) = explain(tmp_path, shader, threads=threads, buffers=buffers, options=INTEL, binary=PRODUCT)
     assert chunks["memory_written_bytes"] == pytest.approx(128 * threads, rel=0.03)
     assert chunks["memory_read_bytes"] == pytest.approx(2 * 128 * threads, rel=0.03), "x, and the sectors of z"
+
+
+def test_a_prediction_lies_near_its_limits(tmp_path):
+    """On lavapipe disguised as a GPU: the rates' kernels must pass their checks, though their times mean nothing."""
+    body = "tile[t] = x[64 * i]; barrier(); z[i] = tile[63 - t];"
+    manifest = write(tmp_path, source(body, BUFFERS + "shared float tile[64];"), inputs=64 * 256)
+    options = ("--explain", "--iterations", 1, "--clock-guard", "off")
+    (case,) = measure(
+        "--manifest", manifest, *options, sabotage="gpu_after_cpu,small_budget", device=("--device", "1")
+    )["cases"]
+    limits = case["explain"]["limits_ns"]
+    for unit in ({"launch"}, {"first cache", "shared memory"}, {"latency", "barriers"}):
+        assert len(unit & set(limits)) == 1
+    assert max(limits.values()) <= case["explain"]["predicted_ns"] <= 2 * sum(limits.values())

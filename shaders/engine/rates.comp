@@ -22,6 +22,15 @@ void main() {
     barrier();
     for (uint trip = 0, at = thread % GML_RATE_STEPS * GML_RATE_STEPS; trip < GML_RATE_STEPS; trip++, at += drift)
         sum += tile[at + trip];
+#elif KIND == GML_RATE_EXCHANGES
+    // After an even number of exchanges, each thread has its own sum back.
+    sum = window[0] + thread;
+    for (uint trip = 0; trip < GML_RATE_STEPS; trip++) {
+        tile[gl_LocalInvocationIndex] = sum + 1;
+        barrier();
+        sum = tile[WORKGROUP - 1 - gl_LocalInvocationIndex];
+        barrier();
+    }
 #endif
     if (thread >= threads) return;
     for (uint step = 0; step < GML_RATE_STEPS; step++) {

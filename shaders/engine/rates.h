@@ -2,13 +2,14 @@
 #ifndef GML_RATES_H
 #define GML_RATES_H
 
-// The first three kinds sum what they load.
+// The kinds up to BANKS give a sum for each thread.
 #define GML_RATE_LOADS 0
 #define GML_RATE_CHAIN 1
-#define GML_RATE_BANKS 2
-#define GML_RATE_STORES 3
-#define GML_RATE_ADDITIONS 4
-#define GML_RATE_NOTHING 5
+#define GML_RATE_EXCHANGES 2
+#define GML_RATE_BANKS 3
+#define GML_RATE_STORES 4
+#define GML_RATE_ADDITIONS 5
+#define GML_RATE_NOTHING 6
 
 #define GML_RATE_STEPS 32 // accesses a thread
 

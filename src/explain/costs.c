@@ -166,6 +166,14 @@ static void count_cache_sectors(const counting *job, size_t count) {
     }
 }
 
+static void count_barriers(const counting *job, size_t count) {
+    uint32_t passed = 0;
+    for (const gml_logged_access *each = job->group; each < job->group + count; each++)
+        if (gml_access_at(job->step, each->site)->space == GML_SPACE_SHARED)
+            passed = GML_MAX(passed, each->more);
+    job->step->barriers += job->weight * passed;
+}
+
 /* Its place among the workgroups that can be in the sample: the first, one of each period, and the last. */
 static size_t place_of(const gml_step_trace *step, uint32_t group) {
     if (step->with_ends && group == 0)
@@ -224,6 +232,7 @@ void gml_count_costs(gml_trace *trace, gml_step_trace *step) {
         job.weight = i == 0 || i == places - 1 ? 1 : step->period;
         count_requests(&job, ends[i] - start);
         count_cache_sectors(&job, ends[i] - start);
+        count_barriers(&job, ends[i] - start);
         if (hazards)
             gml_hazards_search(hazards, job.group, ends[i] - start);
     }

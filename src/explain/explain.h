@@ -22,6 +22,7 @@ typedef enum gml_rate_kind {
     GML_RATE_TURNS,       /* of atomics at one line */
     GML_RATE_FIRST_CACHE, /* sectors */
     GML_RATE_SHARED,      /* passes */
+    GML_RATE_BARRIERS,    /* threads that pass one */
     GML_RATE_WORKGROUPS,
     GML_RATE_DISPATCHES,
     GML_RATE_COUNT

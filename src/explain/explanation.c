@@ -127,7 +127,7 @@ bool gml_explanation_is_no_worse(const gml_explanation *now, const gml_explanati
 const char *gml_limit_name(gml_limit limit) {
     static const char *const names[] = {"memory",      "random reads",  "partial writes", "cache",
                                         "first cache", "shared memory", "atomics",        "arithmetic",
-                                        "launch",      "latency",       "unknown"};
+                                        "launch",      "latency",       "barriers",       "unknown"};
     return names[limit];
 }
 

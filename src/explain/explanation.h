@@ -75,6 +75,7 @@ typedef enum gml_limit {
     GML_LIMIT_ARITHMETIC,
     GML_LIMIT_LAUNCH,
     GML_LIMIT_LATENCY,
+    GML_LIMIT_BARRIERS,
     GML_LIMIT_UNKNOWN
 } gml_limit;
 

@@ -97,15 +97,18 @@ static unit time_on_chip(const counts *sum, const double *rate) {
     return banks;
 }
 
-/* A thread keeps its place on the GPU while it waits for memory. The trace does not say which load needs which, so
-   only the sure waits count: one, or one for each iteration of a loop that also stores. */
+/* A thread keeps its place on the GPU while it waits, at a barrier or for memory. The trace does not say which load
+   needs which, so only the sure waits for memory count: one, or one for each iteration of a loop that also stores. */
 static unit time_waits(const gml_target *target, const gml_step_trace *step, const counts *sum, const double *rate) {
     const double threads = (double)(step->groups * gml_threads_of(step));
     const double subgroups = (double)(step->groups * gml_ceil_div(gml_threads_of(step), step->lanes));
     const double waits = GML_MIN(sum->most_loads, GML_MAX(sum->most_stores, subgroups)) / GML_MAX(subgroups, 1);
     const double waves = target->resident_threads ? GML_MAX(threads / target->resident_threads, 1) : 1;
     const double from_memory = GML_MIN(step->traffic.read / GML_MAX(sum->loaded.sectors * target->sector_bytes, 1), 1);
-    return (unit){waves * waits * from_memory / rate[GML_RATE_WAITS], .name = GML_LIMIT_LATENCY};
+    unit waiting = {0};
+    add_part(&waiting, GML_LIMIT_LATENCY, waves * waits * from_memory / rate[GML_RATE_WAITS]);
+    add_part(&waiting, GML_LIMIT_BARRIERS, step->barriers * (double)gml_threads_of(step) / rate[GML_RATE_BARRIERS]);
+    return waiting;
 }
 
 /* The units work at once, but each also stalls the others: two that are equally busy take about a quarter longer than

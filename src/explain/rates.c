@@ -27,6 +27,12 @@ static void sum_loads(const gml_ingredients *in, size_t first, size_t count, voi
     }
 }
 
+static void count_exchanges(const gml_ingredients *in, size_t first, size_t count, void *out) {
+    const probe job = *(const probe *)in->args;
+    for (size_t i = 0; i < count; i++)
+        ((uint32_t *)out)[i] = gml_random_bits(job.seed, 0) + (uint32_t)(first + i) + GML_RATE_STEPS;
+}
+
 static void count_additions(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const probe job = *(const probe *)in->args;
     const uint32_t each = (uint32_t)((uint64_t)job.threads * GML_RATE_STEPS / (job.window_mask + 1));
@@ -43,9 +49,10 @@ static void describe_probe(gml_case *c) {
     const gml_array *random = gml_random(c, job.seed, words, GML_RANDOM_BITS);
     gml_dispatch_desc dispatch = {"engine/rates.comp", .threads = {job.threads}, .push = GML_BYTES(job)};
     if (job.kind <= GML_RATE_BANKS) {
+        const gml_array_desc sums = {job.threads, .make = job.kind == GML_RATE_EXCHANGES ? count_exchanges : sum_loads,
+                                     .args = GML_BYTES(job)};
         dispatch.slots[0] = gml_input(c, random);
-        dispatch.slots[1] =
-            gml_output(c, gml_recipe(c, &(gml_array_desc){job.threads, .make = sum_loads, .args = GML_BYTES(job)}));
+        dispatch.slots[1] = gml_output(c, gml_recipe(c, &sums));
     } else if (job.kind == GML_RATE_ADDITIONS) {
         const gml_array_desc sums = {words, .make = count_additions, .args = GML_BYTES(job)};
         dispatch.slots[0] = gml_resource(c, &(gml_resource_desc){.data = random, .expect = gml_recipe(c, &sums)});
@@ -110,6 +117,7 @@ bool gml_measure_unit_rates(gml_timer *timer, gml_verifier *verifier, const gml_
         {GML_RATE_TURNS, GML_RATE_ADDITIONS, 4, many / 16, 1.0 / target->lanes},
         {GML_RATE_ATOMICS, GML_RATE_ADDITIONS, in_cache, many, 1},
         {GML_RATE_FIRST_CACHE, GML_RATE_LOADS, FIRST_CACHE_WINDOW, 4 * many, 1},
+        {GML_RATE_BARRIERS, GML_RATE_EXCHANGES, 4, many, 2},
         {GML_RATE_SHARED, GML_RATE_BANKS, 4ULL * TILE_WORDS, many, 1},
     };
     measuring job = {timer, verifier, .error = error};

@@ -60,6 +60,7 @@ typedef struct gml_step_trace {
     size_t access_count, touch_count;
     gml_site_cost *costs; /* by site */
     double busiest_line;  /* the turns that atomics take at one cache line */
+    double barriers;      /* that workgroups pass before their last access to shared memory */
     gml_traffic traffic;  /* as the case is timed: what stays in the cache costs nothing */
 } gml_step_trace;
 
