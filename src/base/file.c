@@ -115,3 +115,25 @@ const char *gml_path_join(gml_arena *arena, const char *folder, const char *path
             *at = '/';
     return is_absolute(own) ? own : gml_arena_format(arena, "%s/%s", folder, own);
 }
+
+/* With a slash at its end. */
+static const char *real_folder(gml_arena *arena, const char *folder) {
+    const char *real = gml_path_join(arena, ".", gml_os_real_path(arena, folder));
+    return gml_ends_with(real, "/") ? real : gml_arena_format(arena, "%s/", real);
+}
+
+const char *gml_path_from(gml_arena *arena, const char *folder, const char *path) {
+    const bool is_folder = gml_os_path_kind(path) == GML_PATH_FOLDER;
+    const char *name = is_folder ? "" : gml_path_name(path); /* a link keeps its own name */
+    const char *from = real_folder(arena, folder);
+    const char *to = real_folder(arena, is_folder ? path : gml_path_folder(arena, path));
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    char *way = gml_arena_format(arena, "%s%s", to + shared, name);
+    for (const char *at = from + shared; shared && *at; at++)
+        way = *at == '/' ? gml_arena_format(arena, "../%s", way) : way;
+    if (is_folder && *way)
+        way[strlen(way) - 1] = 0;
+    return *way ? way : ".";
+}

@@ -25,3 +25,5 @@ const char *gml_path_name(const char *path);
 const char *gml_path_shown(const char *path);
 const char *gml_path_folder(gml_arena *arena, const char *path);
 const char *gml_path_join(gml_arena *arena, const char *folder, const char *path); /* an absolute path stays */
+/* The way from a folder to a path, both as this process sees them. Absolute if they are on different drives. */
+const char *gml_path_from(gml_arena *arena, const char *folder, const char *path);

@@ -261,6 +261,7 @@ typedef struct gml_work_desc {
     uint64_t items;             /* speedups are per item */
     uint64_t working_set_bytes; /* distinct bytes touched; default: `bytes` */
     gml_ceiling ceiling;        /* what the rate is a share of */
+    bool is_traced;             /* a trace is to count its bytes, once it is verified */
 } gml_work_desc;
 
 void gml_work(gml_case *c, const gml_work_desc *desc);

@@ -17,6 +17,24 @@ const char *gml_macro_word(const gml_param *macro) {
     return text && gml_is_identifier(text) && gml_is_identifier(macro->name) ? text : NULL;
 }
 
+const char *gml_device_macros(gml_arena *arena, const gml_device *device) {
+    const char *lines =
+        gml_arena_format(arena, "#define MAX_WORKGROUP %u\n#define MAX_SHARED_BYTES %u\n#define DEFAULT_WORKGROUP %u\n",
+                         device->max_workgroup_threads, device->max_shared_bytes, gml_device_default_workgroup(device));
+    for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
+        lines =
+            gml_arena_format(arena, "%s#define HAS_%s %d\n", lines, gml_feature_name(feature), device->has[feature]);
+    return lines;
+}
+
+/* A macro of the same name would break the constant's declaration. */
+static bool names_a_constant(const gml_foreign_shader *foreign, const char *name) {
+    for (size_t i = 0; foreign && i < foreign->constant_count; i++)
+        if (foreign->constants[i].name && strcmp(foreign->constants[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const gml_dispatch_desc *dispatch) {
     gml_params macros = {0};
     for (size_t i = 0; i < GML_MAX_MACROS && dispatch->macros[i].name; i++)
@@ -27,7 +45,8 @@ gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const g
     if (dispatch->only_these_macros)
         return macros;
     for (size_t i = 0; i < point->axes.count; i++)
-        if (gml_is_macro_name(point->axes.items[i].name))
+        if (gml_is_macro_name(point->axes.items[i].name) &&
+            !names_a_constant(dispatch->foreign, point->axes.items[i].name))
             gml_macro_add(arena, &macros, point->axes.items[i]);
     for (size_t i = 0; i < point->defines.count; i++) {
         const char *name = point->defines.items[i].name;

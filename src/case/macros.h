@@ -9,6 +9,9 @@ gml_params gml_dispatch_macros(gml_arena *arena, const gml_point *point, const g
 /* The same as #define lines. Release `data` with free(). */
 gml_text gml_macro_lines(const gml_point *point, const gml_dispatch_desc *dispatch);
 
+/* The #define lines that common.glsl needs, apart from SUBGROUP_SIZE. */
+const char *gml_device_macros(gml_arena *arena, const gml_device *device);
+
 /* Adds one, unless the list has one of that name. The name of "load(b,i)" is "load". */
 void gml_macro_add(gml_arena *arena, gml_params *macros, gml_param macro);
 /* The word for which a macro NAME_word is defined too, since the preprocessor cannot compare words; else NULL. */

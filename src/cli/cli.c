@@ -5,18 +5,23 @@
 #include "build_info.h"
 #include "cli/destinations.h"
 #include "cli/listings.h"
-#include "cli/options.h"
+#include "cli/one_file.h"
 #include "cli/process.h"
 #include "cli/session.h"
+#include "cli/settings.h"
+#include "manifest/json_file.h"
 
 #include <string.h>
 
 #define BUILTIN_MANIFEST "config/experiment_manifest.json"
+/* A clock that was let go takes half a second to come back, so it is held for as long as someone is likely at work. */
+#define WATCH_IDLE_NS (600e3 * GML_MS)
 
 typedef struct program {
     double start_ns;
     gml_resident *resident;
     const gml_command *command;
+    gml_watch *watch;
     gml_options options;
     const char *data_dir;
     gml_selection selection, old;
@@ -144,6 +149,24 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .replace_time = p->resident->seams.replace_time};
 }
 
+static void watch_inputs(program *p, const gml_selection *selection, const gml_device *device) {
+    gml_watch_files(p->watch, gml_plan_input_files(&p->options.arena, &selection->plan, &selection->manifest, device,
+                                                   GML_WITH_ABSENT_INCLUDES));
+}
+
+static bool read_run(void *context, gml_runner *runner, const gml_run *run, const gml_run_header *header,
+                     gml_error *error) {
+    program *p = context;
+    gml_options *options = &p->options;
+    const gml_run_reader next = p->command->reader;
+    if (options->shader)
+        gml_advise_options(run);
+    if (options->watch && !gml_prints_json(&(gml_destinations){options->output}))
+        gml_print_step_changes(
+            gml_history_advance(&p->watch->history, &options->arena, runner, run, options->gate.threshold));
+    return !next.read || next.read(next.context, runner, run, header, error);
+}
+
 static gml_exit run_experiments(program *p) {
     const gml_options *options = &p->options;
     /* Planned once without a device, so that mistakes are told at once and on any machine. */
@@ -169,18 +192,48 @@ static gml_exit run_experiments(program *p) {
         p->resident->seams.weaken_device(device);
     if (!build_plans(p, (gml_plan_limits){gml_device_comfortable_size(device), device->type == GML_CPU, device}))
         return fail(p, GML_EXIT_BAD_INPUT);
+    if (options->watch) {
+        watch_inputs(p, &p->selection, device);
+        if (options->against)
+            watch_inputs(p, &p->old, device);
+        gml_watch_drop_others(p->watch);
+    }
     if (!p->selection.plan.case_count) {
         gml_log("error: no case is left to run; see the experiment's 'enabled', 'where' and 'slow' (--full) in the "
                 "manifest");
         return GML_EXIT_FAILED;
     }
-    return gml_session_run(&(gml_session_desc){options, describe_runner(p, index), &p->selection,
-                                               options->against ? &p->old : NULL, interrupted, p->start_ns, p->resident,
-                                               p->command->reader});
+    return gml_session_run(&(gml_session_desc){options,
+                                               describe_runner(p, index),
+                                               &p->selection,
+                                               options->against ? &p->old : NULL,
+                                               interrupted,
+                                               p->start_ns,
+                                               p->resident,
+                                               {read_run, p}});
 }
 
 static bool load_manifest(program *p, gml_selection *selection, const char *path) {
-    return gml_manifest_load(&selection->manifest, path, data_path(p, "config/manifest.schema.json"), &p->error);
+    const char *schema = data_path(p, GML_MANIFEST_SCHEMA);
+    if (p->options.shader || !p->options.setting_count)
+        return gml_manifest_load(&selection->manifest, path, schema, &p->error);
+    cJSON *root = gml_json_read(path, &p->error);
+    if (root && !gml_tune_manifest(&p->options, root, &p->error)) {
+        cJSON_Delete(root);
+        return false;
+    }
+    return (root && gml_manifest_adopt(&selection->manifest, root, path, schema, &p->error)) ||
+           GML_FAIL(&p->error, "%s: %s", path, p->error.text);
+}
+
+/* A file that is not there at the start is a slip, and nothing to wait for. */
+static void begin_watch(program *p) {
+    const gml_options *options = &p->options;
+    const char *paths[] = {options->shader ? options->shader : options->manifest, options->against};
+    p->watch->is_on |= gml_os_path_kind(paths[0]) == GML_PATH_FILE;
+    p->watch->interrupted = p->command->interrupted ? p->command->interrupted : gml_catch_interrupts();
+    p->resident->idle_ns = WATCH_IDLE_NS;
+    gml_watch_files(p->watch, (gml_texts){paths, options->against ? 2 : 1});
 }
 
 static gml_exit run_program(program *p) {
@@ -202,13 +255,20 @@ static gml_exit run_program(program *p) {
         return print_devices(p);
 
     p->data_dir = find_data_dir(&options->arena);
-    if (!load_manifest(p, &p->selection, options->manifest ? options->manifest : data_path(p, BUILTIN_MANIFEST)) ||
+    if (options->watch)
+        begin_watch(p);
+    if (options->shader)
+        gml_resident_start_compiler(p->resident);
+    if (options->shader && !gml_load_one_file(options, p->data_dir, p->watch, &p->selection.manifest))
+        return GML_EXIT_BAD_INPUT;
+    const char *path = options->manifest ? options->manifest : data_path(p, BUILTIN_MANIFEST);
+    if ((!options->shader && !load_manifest(p, &p->selection, path)) ||
         (options->against && !load_manifest(p, &p->old, options->against)))
         return fail(p, GML_EXIT_BAD_INPUT);
     if (options->list)
         return print_experiments(p);
     gml_texts *selectors = &options->request.experiments;
-    if (!selectors->count && !options->manifest) {
+    if (!selectors->count && !options->manifest && !options->shader) {
         gml_log("error: say what to run, as in --experiment 06 or --experiment all (--list and --help tell more)");
         return GML_EXIT_BAD_INPUT;
     }
@@ -217,8 +277,8 @@ static gml_exit run_program(program *p) {
     return run_experiments(p);
 }
 
-gml_exit gml_run_command(gml_resident *resident, const gml_command *command) {
-    program p = {gml_os_now_ns(), resident, command};
+static gml_exit run_once(gml_resident *resident, const gml_command *command, gml_watch *watch) {
+    program p = {gml_os_now_ns(), resident, command, watch};
     gml_exit status = run_program(&p);
     gml_resident_idle(resident);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GML_EXIT_DONE) {
@@ -231,4 +291,15 @@ gml_exit gml_run_command(gml_resident *resident, const gml_command *command) {
     gml_manifest_free(&p.old.manifest);
     gml_arena_free(&p.options.arena);
     return status;
+}
+
+gml_exit gml_run_command(gml_resident *resident, const gml_command *command) {
+    gml_watch watch = {0};
+    gml_exit status = GML_EXIT_DONE;
+    do
+        status = run_once(resident, command, &watch);
+    while (status != GML_EXIT_NO_DEVICE && !ferror(stdout) && gml_watch_wait(&watch));
+    const bool was_interrupted = watch.is_on && *watch.interrupted;
+    gml_watch_free(&watch);
+    return was_interrupted ? GML_EXIT_INTERRUPTED : status;
 }

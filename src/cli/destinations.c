@@ -8,7 +8,7 @@
 
 void gml_add_inputs(gml_destinations *destinations, const gml_plan *plan, const gml_manifest *manifest,
                     const gml_device *device) {
-    const gml_texts files = gml_plan_input_files(&destinations->arena, plan, manifest, device, false);
+    const gml_texts files = gml_plan_input_files(&destinations->arena, plan, manifest, device, GML_WITHOUT_SHADERS);
     for (size_t i = 0; i < files.count; i++)
         *GML_APPEND(&destinations->arena, destinations->inputs.items, destinations->inputs.count) = files.items[i];
 }

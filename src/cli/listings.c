@@ -46,7 +46,7 @@ bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *outp
 
 bool gml_list_inputs(const gml_plan *plan, const gml_manifest *manifest, gml_error *error) {
     gml_arena arena = {0};
-    const gml_texts files = gml_plan_input_files(&arena, plan, manifest, NULL, true);
+    const gml_texts files = gml_plan_input_files(&arena, plan, manifest, NULL, GML_WITH_SHADERS);
     cJSON *document = cJSON_CreateObject();
     cJSON *experiments = cJSON_AddArrayToObject(document, "experiments");
     for (size_t e = 0; e < plan->experiment_count; e++)

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/numbers.h"
+#include "base/os.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +11,19 @@
 #define MAX_SECONDS 1000000
 #define MAX_SHARES 10000
 
-typedef enum option_kind { SWITCH, TEXT, CHOICE, WORDS, AXIS, SIZE, NUMBER, SECONDS, SHARE, PERCENT } option_kind;
+typedef enum option_kind {
+    SWITCH,
+    TEXT,
+    CHOICE,
+    WORDS,
+    AXIS,
+    SIZE,
+    NUMBER,
+    SECONDS,
+    SHARE,
+    PERCENT,
+    SETTING
+} option_kind;
 
 typedef struct option {
     const char *name, *operand;
@@ -59,6 +72,7 @@ static const option known[] = {
      .help = "with --against: pass though old cases are gone"},
     {"--accept-changed-outputs", "", SWITCH, AT(gate.accept_changed_outputs),
      .help = "with --against: pass though the old outputs cannot check the new"},
+    {"--watch", "", SWITCH, AT(watch), .help = "measure again whenever a shader, its data or the manifest changes"},
     {"--explain", "", SWITCH, AT(explain), .help = "say which lines waste memory traffic, and what limits each case"},
     {"--explain-for", "GPU", TEXT, AT(explain_for),
      .help = "explain for nvidia, amd, amd32 or intel (default: this GPU, else nvidia)"},
@@ -76,13 +90,31 @@ static const option known[] = {
     {"--device-info", "", SWITCH, AT(device_info), .help = "describe every Vulkan device"},
     {"--version", "", SWITCH, AT(version), .help = "print the version"},
     {"--help", "", SWITCH, AT(help), .help = "print this"},
+    {"--threads", "X[,Y[,Z]]", SETTING, .help = "how many to run, such as 16M; buffers get an element for each"},
+    {"--groups", "X[,Y[,Z]]", SETTING, .help = "the same in workgroups"},
+    {"--workgroup", "X[,Y[,Z]]", SETTING, .help = "its size, where the shader leaves that open"},
+    {"--push", "NAME=V", SETTING, .help = "a push constant; a vector is V1,V2,..."},
+    {"--uniform", "NAME=V", SETTING, .help = "a member of a uniform block"},
+    {"--define", "NAME=V", SETTING, .help = "a macro"},
+    {"--constant", "NAME=V", SETTING, .help = "a specialisation constant, by name or id"},
+    {"--tune", "NAME=V1,V2", SETTING, .help = "find the fastest of these values; also with --manifest"},
+    {"--include", "DIR", SETTING, .help = "look for includes there too"},
+    {"--count", "[BUFFER=]N", SETTING, .help = "the elements of one buffer, or of all"},
+    {"--init", "BUFFER=V", SETTING, .help = "a file, LOW..HIGH, values, random, zero, index or permutation"},
+    {"--expect", "BUFFER=FILE", SETTING, .help = "the right output, as .npy or raw bytes"},
+    {"--set", "[BUFFER.]KEY=V", SETTING, .help = "any other key of a manifest, as in z.partial=true or entry=blur"},
+    {"--write-manifest", "FILE", TEXT, AT(write_manifest), .help = "also save the equivalent manifest, to edit"},
 };
 
 void gml_options_print_help(void) {
     printf("Measures what memory layout and access cost on a Vulkan device.\n\n"
-           "usage: gpu_memory_layout_experiments --experiment X [options]\n\n");
-    for (size_t i = 0; i < GML_COUNT(known); i++)
+           "usage: gpu_memory_layout_experiments --experiment X [options]\n"
+           "       gpu_memory_layout_experiments SHADER --threads N [options]\n\n");
+    for (size_t i = 0; i < GML_COUNT(known); i++) {
+        if (known[i].kind == SETTING && known[i - 1].kind != SETTING)
+            printf("\nwith a SHADER in GLSL, Slang, HLSL or SPIR-V:\n");
         printf("  %-27s%s\n", gml_label_format("%s %s", known[i].name, known[i].operand).text, known[i].help);
+    }
     printf("\nexit status: 0 done; 1 a case failed or got worse, none ran or the output could not be written;\n"
            "             2 bad usage or input; 3 no usable device; 130 interrupted\n");
 }
@@ -148,6 +180,10 @@ static bool set_option(gml_options *options, const option *which, const char *va
     case TEXT: *(const char **)field = value; return *value || GML_FAIL(error, "the value is empty");
     case CHOICE: return choose(options, which, value, field, error);
     case WORDS: return split(&options->arena, value, ',', field, error);
+    case SETTING:
+        *GML_APPEND(&options->arena, options->settings, options->setting_count) =
+            (gml_setting_option){which->name, value};
+        return *value || GML_FAIL(error, "the value is empty");
     case AXIS: return add_axis(options, value, error);
     case SIZE: return gml_parse_size(value, field, error);
     case SECONDS:
@@ -178,8 +214,25 @@ static const option *find_option(const char *name, gml_error *error) {
     return NULL;
 }
 
+static bool check_one_file(const gml_options *options, gml_error *error) {
+    if (options->shader && options->manifest)
+        return GML_FAIL(error, "give a shader ('%s') or --manifest, not both", options->shader);
+    for (size_t i = 0; !options->shader && i < options->setting_count; i++) {
+        const bool is_tune = strcmp(options->settings[i].option, "--tune") == 0;
+        if (!is_tune || !options->manifest)
+            return GML_FAIL(error, "%s needs a shader's file%s", options->settings[i].option,
+                            is_tune ? " or --manifest" : "");
+    }
+    if (options->write_manifest && (!options->shader || options->watch))
+        return GML_FAIL(error, "--write-manifest needs a shader's file, and excludes --watch");
+    return !options->watch || options->shader || options->manifest ||
+           GML_FAIL(error, "--watch needs a shader's file or --manifest");
+}
+
 /* Fills in what one option implies for another, and refuses those that exclude each other. */
 static bool reconcile(gml_options *options, gml_error *error) {
+    if (!check_one_file(options, error))
+        return false;
     const char *untimed = options->profile ? "--profile" : "--verify-only";
     options->verify_only |= options->profile;
     if (options->verify_only && options->output)
@@ -207,6 +260,12 @@ static bool reconcile(gml_options *options, gml_error *error) {
 bool gml_options_parse(gml_options *options, int argc, char **argv, gml_error *error) {
     *options = (gml_options){.request.seed = 1, .submission_limit_ms = GML_DEVICE_DEFAULT};
     for (int i = 1; i < argc; i++) {
+        /* A stray word is more likely a slip than a shader. */
+        if (argv[i][0] != '-' && !options->shader &&
+            (strchr(argv[i], '.') || gml_os_path_kind(argv[i]) == GML_PATH_FILE)) {
+            options->shader = argv[i];
+            continue;
+        }
         const char *equals = strchr(argv[i], '=');
         const char *name = gml_arena_format(&options->arena, "%.*s", (int)strcspn(argv[i], "="), argv[i]);
         const option *which = find_option(strcmp(name, "-h") == 0 ? "--help" : name, error);

@@ -4,9 +4,20 @@
 
 #define GML_DEVICE_DEFAULT UINT32_MAX
 
+#define GML_MANIFEST_SCHEMA "config/manifest.schema.json"
+
+/* An option that stands for a manifest's key: see settings.h. */
+typedef struct gml_setting_option {
+    const char *option, *value;
+} gml_setting_option;
+
 typedef struct gml_options {
     gml_arena arena;
     gml_request request;
+    const char *shader, *write_manifest;
+    gml_setting_option *settings;
+    size_t setting_count;
+    bool watch;
     uint32_t iterations, warmup;
     uint32_t submission_limit_ms;                                 /* GML_DEVICE_DEFAULT unless given */
     const char *device, *queue, *clock_guard, *manifest, *output; /* NULL: the default */

@@ -7,15 +7,15 @@
 
 gml_resident *gml_resident_create(gml_seams seams) {
     gml_resident *resident = gml_allocate(1, sizeof *resident);
-    *resident = (gml_resident){seams, .monitor = gml_monitor_create()};
+    *resident = (gml_resident){seams, .monitor = gml_monitor_create(), .idle_ns = IDLE_NS};
     return resident;
 }
 
 static void rest_unless_wanted(void *context) {
     gml_resident *resident = context;
-    const double end_ns = gml_os_now_ns() + IDLE_NS;
+    const double end_ns = gml_os_now_ns() + resident->idle_ns;
     gml_monitor_lock(resident->monitor);
-    for (double left = IDLE_NS; !resident->is_wanted && left > 0; left = end_ns - gml_os_now_ns())
+    for (double left = resident->idle_ns; !resident->is_wanted && left > 0; left = end_ns - gml_os_now_ns())
         gml_monitor_wait_at_most(resident->monitor, left);
     if (!resident->is_wanted)
         gml_runner_rest(resident->runner);

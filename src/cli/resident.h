@@ -29,6 +29,7 @@ typedef struct gml_resident {
     gml_thread *compiler_setup, *idle_timer;
     gml_monitor *monitor; /* of what follows, and of the runner while the timer runs */
     bool is_wanted;
+    double idle_ns; /* for which a waiting runner holds its clock */
 } gml_resident;
 
 gml_resident *gml_resident_create(gml_seams seams);

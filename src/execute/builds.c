@@ -13,12 +13,7 @@ void gml_builder_start(gml_builder *builder, gml_gpu *gpu, const char *builtin_s
     *builder = (gml_builder){gpu, .library_lock = gml_monitor_create()};
     builder->builtin_dir = gml_arena_format(arena, "%s", builtin_shader_dir);
     builder->builtin_includes = gml_path_join(arena, builtin_shader_dir, "include");
-    builder->device_macros =
-        gml_arena_format(arena, "#define MAX_WORKGROUP %u\n#define MAX_SHARED_BYTES %u\n#define DEFAULT_WORKGROUP %u\n",
-                         device->max_workgroup_threads, device->max_shared_bytes, gml_device_default_workgroup(device));
-    for (gml_feature feature = 0; feature < GML_FEATURE_COUNT; feature++)
-        builder->device_macros = gml_arena_format(arena, "%s#define HAS_%s %d\n", builder->device_macros,
-                                                  gml_feature_name(feature), device->has[feature]);
+    builder->device_macros = gml_device_macros(arena, device);
 }
 
 void gml_builder_stop(gml_builder *builder) {

@@ -11,7 +11,7 @@
 typedef struct listing {
     gml_arena *arena;
     gml_scope scope;
-    bool with_shaders;
+    gml_input_kinds kinds;
     gml_texts files;
     const gml_search_space *space; /* of the case in hand, or NULL */
 } listing;
@@ -51,17 +51,23 @@ static void add_named_file(listing *job, const gml_template *name, bool is_first
         add_each_name(job, name, 0);
 }
 
+void gml_add_shader_paths(gml_arena *arena, const gml_shader *shader, gml_input_kinds kinds, gml_texts *paths) {
+    for (size_t i = 0; i < shader->lookup_count; i++)
+        *GML_APPEND(arena, paths->items, paths->count) = shader->lookups[i].path;
+    for (size_t i = 0; kinds == GML_WITH_ABSENT_INCLUDES && i < shader->absent_count; i++)
+        *GML_APPEND(arena, paths->items, paths->count) = shader->absent[i];
+}
+
 static void add_shader(listing *job, const gml_custom_dispatch *dispatch) {
     const gml_shader_desc desc = gml_shader_locate(job->arena, job->scope.point, dispatch->shader, &dispatch->foreign);
     const gml_shader shader = gml_shader_find_files(job->arena, &desc);
-    for (size_t i = 0; i < shader.lookup_count; i++)
-        *GML_APPEND(job->arena, job->files.items, job->files.count) = shader.lookups[i].path;
+    gml_add_shader_paths(job->arena, &shader, job->kinds, &job->files);
 }
 
 static void add_passes(listing *job, const gml_custom_pass *passes, size_t count) {
     for (size_t i = 0; i < count; i++) {
         add_file(job, passes[i].dispatch ? passes[i].dispatch->foreign.preamble : NULL);
-        if (job->with_shaders && passes[i].dispatch && passes[i].dispatch->shader)
+        if (job->kinds != GML_WITHOUT_SHADERS && passes[i].dispatch && passes[i].dispatch->shader)
             add_shader(job, passes[i].dispatch);
         add_passes(job, passes[i].passes, passes[i].pass_count);
     }
@@ -92,8 +98,8 @@ static void add_variant(listing *job, const gml_custom_variant *variant, const g
 }
 
 gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
-                               const gml_device *device, bool with_shaders) {
-    listing job = {arena, {.device = device}, with_shaders};
+                               const gml_device *device, gml_input_kinds kinds) {
+    listing job = {arena, {.device = device}, kinds};
     *GML_APPEND(arena, job.files.items, job.files.count) = manifest->path;
     for (size_t e = 0; e < plan->experiment_count; e++) {
         const gml_planned_experiment *planned = &plan->experiments[e];

@@ -18,3 +18,11 @@ static inline bool gml_json_is_number(const cJSON *node) { return cJSON_IsNumber
 /* Of a number, a string or a boolean. */
 gml_value gml_json_value(const cJSON *node);
 cJSON *gml_json_create(gml_value value);
+
+/* json_edit.c */
+/* Adds or replaces a member, and takes the value over. */
+void gml_json_set(cJSON *object, const char *key, cJSON *value);
+/* The member, which is made an object if it is none. */
+cJSON *gml_json_object(cJSON *owner, const char *key);
+/* For people to edit: what fits on a line stays on one. */
+const char *gml_json_print(gml_arena *arena, const cJSON *document);

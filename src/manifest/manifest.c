@@ -209,19 +209,26 @@ static bool read_experiments(gml_manifest *manifest, gml_error *error) {
     return true;
 }
 
-bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error) {
-    *manifest = (gml_manifest){.path = path};
+bool gml_manifest_adopt(gml_manifest *manifest, cJSON *root, const char *path, const char *schema_path,
+                        gml_error *error) {
+    *manifest = (gml_manifest){.root = root, .path = path};
     cJSON *schema = gml_json_read(schema_path, error);
     if (!schema)
         return GML_FAIL(error, "%s: %s", schema_path, error->text);
-    manifest->root = gml_json_read(path, error);
-    bool ok = manifest->root && gml_schema_conform(schema, manifest->root, error) && read_experiments(manifest, error);
+    bool ok = gml_schema_conform(schema, manifest->root, error) && read_experiments(manifest, error);
     cJSON_Delete(schema);
     const char *folder = manifest->folder = gml_path_folder(&manifest->arena, path);
     const char *shader_dir = gml_json_text(manifest->root, "shader_dir");
     manifest->shader_dir =
         gml_os_real_path(&manifest->arena, shader_dir ? gml_path_join(&manifest->arena, folder, shader_dir) : folder);
-    return ok || GML_FAIL(error, "%s: %s", path, error->text);
+    return ok;
+}
+
+bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error) {
+    *manifest = (gml_manifest){0};
+    cJSON *root = gml_json_read(path, error);
+    return (root && gml_manifest_adopt(manifest, root, path, schema_path, error)) ||
+           GML_FAIL(error, "%s: %s", path, error->text);
 }
 
 void gml_manifest_free(gml_manifest *manifest) {

@@ -37,6 +37,9 @@ typedef struct gml_manifest {
 
 /* Free the manifest even after a failure. */
 bool gml_manifest_load(gml_manifest *manifest, const char *path, const char *schema_path, gml_error *error);
+/* The same for JSON in memory, which it takes over, as if it had been read from `path`. Its errors name no file. */
+bool gml_manifest_adopt(gml_manifest *manifest, cJSON *root, const char *path, const char *schema_path,
+                        gml_error *error);
 void gml_manifest_free(gml_manifest *manifest);
 
 /* "06_aos_vs_soa" also answers to "aos_vs_soa", and to its number, as "06" or "6". NULL for an id without a number. */

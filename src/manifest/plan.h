@@ -62,10 +62,14 @@ typedef struct gml_plan {
 bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
                     gml_error *error);
 
+typedef enum gml_input_kinds { GML_WITHOUT_SHADERS, GML_WITH_SHADERS, GML_WITH_ABSENT_INCLUDES } gml_input_kinds;
+
+/* A shader's files and, if asked, the paths at which an include was looked for in vain. */
+void gml_add_shader_paths(gml_arena *arena, const gml_shader *shader, gml_input_kinds kinds, gml_texts *paths);
 /* The manifest, and every data, reference and preamble file that the plan's cases name, sorted and once each. They live
    in the arena. Shaders and their includes are listed only if asked, since they must be read. `device` may be NULL. */
 gml_texts gml_plan_input_files(gml_arena *arena, const gml_plan *plan, const gml_manifest *manifest,
-                               const gml_device *device, bool with_shaders);
+                               const gml_device *device, gml_input_kinds kinds);
 
 /* Its experiment, variant and axes. Release with free(). */
 char *gml_case_name(const gml_experiment *experiment, const gml_planned_case *c);

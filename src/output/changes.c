@@ -57,3 +57,28 @@ void gml_print_changes(const gml_run *run, bool as_markdown) {
     printf("\n%s", remarks.data);
     free(remarks.data);
 }
+
+void gml_print_step_changes(gml_step_changes changes) {
+    enum { MOST_ROWS = 12 }; /* of more, only the fastest at each problem are shown */
+    static const char *const outputs[] = {[GML_OUTPUTS_SAME] = "same bits",
+                                          [GML_OUTPUTS_CLOSE] = "within tolerance",
+                                          [GML_OUTPUTS_CHANGED] = "CHANGED",
+                                          [GML_OUTPUTS_OTHER_BITS] = "other bits",
+                                          [GML_OUTPUTS_INCOMPARABLE] = "other inputs or sizes"};
+    if (!changes.count)
+        return;
+    gml_grid grid = {.rows = changes.count};
+    gml_grid_column_named(&grid, "case", true);
+    gml_grid_column_named(&grid, "outputs", true);
+    gml_grid_column_named(&grid, "verdict", true);
+    for (size_t row = 0; row < changes.count; row++) {
+        const gml_step_change *step = &changes.items[row];
+        if (changes.count > MOST_ROWS && step->change.after->rank > 3)
+            continue;
+        set_change(&grid, row, &step->change);
+        gml_grid_set(&grid, row, "old", gml_format_time(step->old_ns).text);
+        gml_grid_set(&grid, row, "outputs", outputs[step->outputs]);
+    }
+    printf("\nAgainst the last version:\n");
+    gml_grid_print(&grid);
+}

@@ -3,7 +3,7 @@
    Fill in a gml_run_header, and pass it with the run. Everything here can be called while the run still grows. */
 #pragma once
 
-#include "run/against.h"
+#include "run/history.h"
 
 #define GML_RUN_FORMAT "gpu-memory-layout-run"
 
@@ -37,6 +37,8 @@ void gml_print_run(const gml_run *run, const gml_run_header *header);
 void gml_print_winners(const gml_run_experiment *experiment);
 /* Of a run against an old version. */
 void gml_print_changes(const gml_run *run, bool as_markdown);
+/* Against the run before, on the same runner. */
+void gml_print_step_changes(gml_step_changes changes);
 
 /* FOLDER/<experiment>/<variant>,<axis>=<value>,.../<field>.npy */
 const char *gml_saved_output_path(gml_arena *arena, const char *folder, const gml_result *result, const char *field);

@@ -30,7 +30,7 @@ static gml_result *find_case(const gml_run_experiment *experiment, const gml_res
     return NULL;
 }
 
-static gml_change_kind judge_times(gml_change *change, const gml_conditions *conditions, double threshold) {
+gml_change_kind gml_judge_times(gml_change *change, const gml_conditions *conditions, double threshold) {
     const gml_result *after = change->after;
     const gml_speedup ratio = change->time_ratio;
     double margin = fmax(threshold, after->depends_on_host ? 2 * after->least_half_width : 0);
@@ -83,7 +83,7 @@ static gml_change judge(gml_arena *arena, const gml_result *before, const gml_re
     } else {
         change.time_ratio =
             gml_speedup_over((gml_timing){&after->samples, after->time}, (gml_timing){&before->samples, before->time});
-        change.kind = judge_times(&change, conditions, desc->threshold);
+        change.kind = gml_judge_times(&change, conditions, desc->threshold);
         const char *doubt = why_unchecked(before, after);
         change.note = doubt ? doubt : change.note;
         if (doubt && change.kind != GML_SLOWER && !desc->accept_changed_outputs)

@@ -42,3 +42,5 @@ typedef struct gml_changes {
 /* Measures both runs, and sets the new one's `changes`, which refer to the old one. */
 void gml_measure_against(gml_runner *runner, gml_run *run, gml_run *old, const gml_against_desc *desc);
 const char *gml_change_name(gml_change_kind kind);
+/* From a change's `after` and `time_ratio`. It may set the note. */
+gml_change_kind gml_judge_times(gml_change *change, const gml_conditions *conditions, double threshold);

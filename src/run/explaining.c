@@ -28,3 +28,23 @@ bool gml_explain_case(gml_runner *runner, gml_held_case held, gml_error *error) 
     held.result->explanation = gml_explain(&held.result->arena, held.bound, &desc, error);
     return held.result->explanation != NULL;
 }
+
+bool gml_trace_work(gml_held_case held, gml_error *error) {
+    gml_case *c = held.bound->c;
+    const gml_result *reference = held.result->reference;
+    if (!c->work.is_traced)
+        return true;
+    /* Configurations of one variant do the same job, so one trace serves a whole search. */
+    if (reference && reference->planned.point.custom == c->point->custom &&
+        gml_at_same_point(&reference->planned, &held.result->planned))
+        c->work.bytes = reference->work.bytes;
+    else if (!gml_count_useful_bytes(held.bound, &c->work.bytes, error) && !error->unsupported)
+        return false;
+    uint64_t stored = 0;
+    for (size_t i = 0; i < c->resource_count; i++)
+        stored += c->resources[i].bytes;
+    c->work.working_set_bytes = GML_MIN(stored, c->work.bytes);
+    if (c->work.ceiling == GML_CEILING_NONE && c->work.bytes)
+        c->work.ceiling = GML_CEILING_COPY;
+    return true;
+}

@@ -188,7 +188,11 @@ void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c) {
     gml_held_case held = {result, bind(runner, result, c, &error)};
     bool ok = account(runner, result, "bind", start_ns, held.bound != NULL, &error);
     start_ns = gml_os_now_ns();
-    if (ok && account(runner, result, "verify", start_ns, verify(runner, held, &error), &error)) {
+    ok = ok && account(runner, result, "verify", start_ns, verify(runner, held, &error), &error);
+    start_ns = gml_os_now_ns();
+    if (ok && c->work.is_traced && !runner->desc.verify_only)
+        ok = account(runner, result, "count bytes", start_ns, gml_trace_work(held, &error), &error);
+    if (ok) {
         result->status = GML_OK;
         gml_note_dispatches(result, held.bound);
         gml_note_case(result, c);

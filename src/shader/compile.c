@@ -89,9 +89,11 @@ static bool asks_for_one_thread(gml_sources *sources) {
 static bool reflect(gml_sources *sources, gml_error *error) {
     const gml_foreign_shader *foreign = sources->desc->foreign;
     bool size_is_default = false;
-    return gml_shader_reflect(sources->arena, sources->shader, foreign, &size_is_default, error) &&
-           (!foreign || !size_is_default || asks_for_one_thread(sources) ||
-            GML_FAIL(error, "it declares no workgroup size; give one with the key 'workgroup'"));
+    if (!gml_shader_reflect(sources->arena, sources->shader, foreign, &size_is_default, error))
+        return false;
+    sources->shader->lacks_workgroup = foreign && size_is_default && !asks_for_one_thread(sources);
+    return !sources->shader->lacks_workgroup ||
+           GML_FAIL(error, "it declares no workgroup size; give one with the key 'workgroup'");
 }
 
 bool gml_shader_compile(gml_arena *arena, const gml_shader_desc *desc, gml_shader *shader, gml_error *error) {

@@ -112,6 +112,7 @@ struct gml_shader {
     bool groups_may_wait; /* for each other: it has atomics or coherent memory */
 
     /* These are set even where compiling fails. They follow includes into inactive branches too. */
+    bool lacks_workgroup;   /* which is why it failed */
     gml_shader_file *files; /* its own, its preamble, and their includes */
     size_t file_count;
     gml_shader_lookup *lookups; /* of those files */

@@ -2,6 +2,7 @@
 #include "manifest/custom/custom.h"
 
 #include <math.h>
+#include <string.h>
 
 static uint64_t amount(gml_user_case *user, const gml_expression *given, const char *key) {
     double number = gml_user_number(user, given, key).number;
@@ -14,8 +15,10 @@ static uint64_t amount(gml_user_case *user, const gml_expression *given, const c
 static void describe_work(gml_user_case *user) {
     gml_case *c = user->c;
     const gml_custom_variant *variant = user->variant;
-    gml_work_desc work = {amount(user, variant->bytes, "bytes"), amount(user, variant->flops, "flops"),
-                          amount(user, variant->items, "items"), .ceiling = variant->ceiling};
+    const char *word = variant->bytes ? variant->bytes->text : NULL;
+    const bool is_traced = word && strcmp(word, "traced") == 0 && !gml_point_find(c->point, word);
+    gml_work_desc work = {is_traced ? 0 : amount(user, variant->bytes, "bytes"), amount(user, variant->flops, "flops"),
+                          amount(user, variant->items, "items"), .ceiling = variant->ceiling, .is_traced = is_traced};
     uint64_t stored = 0;
     for (size_t i = 0; i < c->resource_count; i++)
         stored += c->resources[i].bytes;

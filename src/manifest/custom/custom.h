@@ -52,6 +52,8 @@ gml_slot gml_user_addressed(gml_user_case *user, const gml_given *address);
 gml_field_rules gml_user_rules(gml_user_case *user, const gml_custom_field *field);
 
 /* layout.c */
+/* A struct of the fields or, with a `block`, of arrays of that many of each. Gives its size in an array. */
+uint64_t gml_place_struct(gml_field_layout *fields, uint32_t count, uint64_t block, gml_layout_rules by);
 /* Places fields whose types and count are set, and gives each part's size. */
 void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_bytes[GML_MAX_FIELDS]);
 const gml_array *gml_pack_part(gml_case *c, const gml_record_layout *layout, uint32_t part, uint64_t bytes,

@@ -13,8 +13,7 @@ static uint64_t aggregate_alignment(uint64_t of_members, gml_layout_rules by) {
     return by == GML_STD140 ? GML_MAX(of_members, 16) : of_members;
 }
 
-/* A struct of the fields or, with a `block`, of arrays of that many of each. Gives its size in an array. */
-static uint64_t place_struct(gml_field_layout *fields, uint32_t count, uint64_t block, gml_layout_rules by) {
+uint64_t gml_place_struct(gml_field_layout *fields, uint32_t count, uint64_t block, gml_layout_rules by) {
     uint64_t end = 0;
     uint64_t widest = 1;
     for (gml_field_layout *field = fields; field < fields + count; field++) {
@@ -41,7 +40,7 @@ void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_byt
         layout->part_count = layout->field_count;
         for (uint32_t i = 0; i < layout->field_count; i++) {
             layout->fields[i].part = i;
-            part_bytes[i] = place_struct(&layout->fields[i], 1, layout->count, by);
+            part_bytes[i] = gml_place_struct(&layout->fields[i], 1, layout->count, by);
         }
         return;
     }
@@ -52,8 +51,8 @@ void gml_lay_out(gml_user_case *user, gml_user_buffer *buffer, uint64_t part_byt
         block = layout->count;
     else if (!gml_same_letters(name, "aos"))
         gml_user_reject(user, "the layout '%s' is not aos, soa, aosoa:N or separate", name);
-    part_bytes[0] =
-        place_struct(layout->fields, layout->field_count, block, by) * gml_ceil_div(layout->count, GML_MAX(block, 1));
+    part_bytes[0] = gml_place_struct(layout->fields, layout->field_count, block, by) *
+                    gml_ceil_div(layout->count, GML_MAX(block, 1));
 }
 
 typedef struct packing_args {
