@@ -9,7 +9,6 @@
 void gml_builder_start(gml_builder *builder, gml_gpu *gpu, const char *builtin_shader_dir) {
     const gml_device *device = gml_gpu_device(gpu);
     gml_arena *arena = &builder->arena;
-    gml_shader_compiler_start();
     *builder = (gml_builder){gpu, .library_lock = gml_monitor_create()};
     builder->builtin_dir = gml_arena_format(arena, "%s", builtin_shader_dir);
     builder->builtin_includes = gml_path_join(arena, builtin_shader_dir, "include");
@@ -19,7 +18,6 @@ void gml_builder_start(gml_builder *builder, gml_gpu *gpu, const char *builtin_s
 void gml_builder_stop(gml_builder *builder) {
     gml_monitor_destroy(builder->library_lock);
     gml_arena_free(&builder->arena);
-    gml_shader_compiler_stop();
 }
 
 static uint64_t hash_text(uint64_t key, const char *text) { return text ? gml_hash(key, text, strlen(text) + 1) : key; }

@@ -5,10 +5,6 @@
 #include "shader/module.h"
 #include "shader/sources.h"
 
-void gml_shader_compiler_start(void) { gml_glslang_start(); }
-
-void gml_shader_compiler_stop(void) { gml_glslang_stop(); }
-
 static void discard(void *context, const void *data, size_t bytes) { (void)context, (void)data, (void)bytes; }
 
 static void compile_nothing(void *context) {
@@ -19,19 +15,11 @@ static void compile_nothing(void *context) {
                                        .receive = discard});
 }
 
-gml_thread *gml_shader_compiler_start_early(void) {
-    gml_glslang_start();
-    gml_thread *thread = gml_thread_start(compile_nothing, NULL);
-    if (!thread)
-        gml_glslang_stop();
-    return thread;
-}
+gml_thread *gml_shader_compiler_start_early(void) { return gml_thread_start(compile_nothing, NULL); }
 
 void gml_shader_compiler_stop_early(gml_thread *thread) {
-    if (!thread)
-        return;
-    gml_thread_join(thread);
-    gml_glslang_stop();
+    if (thread)
+        gml_thread_join(thread);
 }
 
 static gml_language language_of(const char *name) {

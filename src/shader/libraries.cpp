@@ -45,11 +45,9 @@ void set_target(glslang::TShader &shader, const gml_glslang_job *job) {
 
 } // namespace
 
-void gml_glslang_start(void) { glslang::InitializeProcess(); }
-
-void gml_glslang_stop(void) { glslang::FinalizeProcess(); }
-
 bool gml_glslang_run(const gml_glslang_job *job) {
+    /* Once only: on Windows, glslang 12 replaces its lock at each call, even while another thread holds it. */
+    [[maybe_unused]] static const bool is_initialised = glslang::InitializeProcess();
     const char *texts[] = {job->parts[0].text, job->parts[1].text, job->parts[2].text};
     const char *names[] = {job->parts[0].name, job->parts[1].name, job->parts[2].name};
     glslang::TShader shader(EShLangCompute);

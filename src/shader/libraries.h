@@ -35,8 +35,6 @@ typedef struct gml_glslang_job {
     void *context;
 } gml_glslang_job;
 
-void gml_glslang_start(void);
-void gml_glslang_stop(void);
 bool gml_glslang_run(const gml_glslang_job *job);
 
 /* Turns specialisation constants, and the operations on them that SPIRV-Tools can work out, into plain constants. */

@@ -1,5 +1,5 @@
-/* From a shader's file to SPIR-V, and what that module needs. Call gml_shader_compiler_start, describe the file in a
-   gml_shader_desc and give that to gml_shader_compile. The file's extension chooses the language. */
+/* From a shader's file to SPIR-V, and what that module needs. Describe the file in a gml_shader_desc and give that to
+   gml_shader_compile, from any thread. The file's extension chooses the language. */
 #pragma once
 
 #include "case/case.h"
@@ -136,9 +136,6 @@ typedef struct gml_shader_desc {
 uint64_t gml_foreign_hash(uint64_t hash, const gml_foreign_shader *foreign);
 gml_foreign_shader *gml_foreign_copy(gml_arena *arena, const gml_foreign_shader *foreign);
 
-/* Brackets all compiling, which may then happen on several threads. */
-void gml_shader_compiler_start(void);
-void gml_shader_compiler_stop(void);
 /* The first compile of a process takes 0.1 s to set up GLSL's built-ins. Between these two calls, a thread does that
    while the caller opens the device. NULL may be given to the second. */
 struct gml_thread *gml_shader_compiler_start_early(void);

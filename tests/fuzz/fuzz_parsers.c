@@ -141,7 +141,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     while (wanted && index < GML_COUNT(targets) && strcmp(targets[index].name, wanted) != 0)
         index++;
     require(wanted && index < GML_COUNT(targets));
-    gml_shader_compiler_start();
     input in = {.size = bytes};
     in.text = memcpy(gml_arena_allocate(&in.arena, bytes + 1, 1), data, bytes);
     require(targets[index].parse(&in) || (in.error.text[0] && gml_os_is_utf8(in.error.text)));

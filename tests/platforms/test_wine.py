@@ -27,7 +27,7 @@ def wine(display, tmp_path_factory):
         LC_ALL="C.UTF-8",
         WINEPREFIX=str(tmp_path_factory.mktemp("wine")),
         WINEDEBUG="-all",
-        WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=",  # or Wine offers to download them
+        WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",  # or Wine waits for a click
     )
     subprocess.run(["wine", "wineboot", "--init"], env=env, check=True, timeout=600)
 

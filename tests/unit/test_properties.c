@@ -170,7 +170,6 @@ static unsigned write_source(unsigned number, const unsigned *lines_of_earlier, 
 }
 
 TEST(every_included_line_is_there_under_its_file_and_number) {
-    gml_shader_compiler_start();
     for (int i = 0; i < 40; i++) {
         unsigned lines[4];
         for (unsigned file = 0; file < 4; file++)
@@ -195,7 +194,6 @@ TEST(every_included_line_is_there_under_its_file_and_number) {
         assert_int_equal(lines[3], 0);
         gml_arena_free(&arena);
     }
-    gml_shader_compiler_stop();
 }
 
 /* Some of 0 to 5, as a JSON list that may repeat them, and as bits. */
@@ -257,7 +255,6 @@ TEST(a_plan_holds_each_wanted_point_once_beside_its_baseline) {
 }
 
 TEST(shared_memory_follows_a_chain_of_specialised_constants) {
-    gml_shader_compiler_start();
     for (int i = 0; i < 10; i++) {
         uint32_t values[60] = {1 + below(1000)};
         const char *text = "#version 450\nlayout(local_size_x = 1) in;\nlayout(constant_id = 0) const uint k0 = 1u;\n";
@@ -278,7 +275,6 @@ TEST(shared_memory_follows_a_chain_of_specialised_constants) {
         assert_int_equal(shader.shared_bytes, 8 * values[59]);
         gml_arena_free(&arena);
     }
-    gml_shader_compiler_stop();
 }
 
 RUN_TESTS(cmocka_unit_test(an_expression_has_the_value_of_its_tree),

@@ -97,13 +97,7 @@ TEST(slang_and_hlsl_name_the_line_of_a_store_in_an_include) {
     }
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_shader_is_stale_once_any_file_differs_even_after_a_failure),
-                                       cmocka_unit_test(identifiers_come_from_all_code_and_no_comment),
-                                       cmocka_unit_test(constants_are_set_by_name_at_all_64_bits_and_may_be_optional),
-                                       cmocka_unit_test(slang_and_hlsl_name_the_line_of_a_store_in_an_include)};
-    gml_shader_compiler_start();
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    gml_shader_compiler_stop();
-    return failures;
-}
+RUN_TESTS(cmocka_unit_test(a_shader_is_stale_once_any_file_differs_even_after_a_failure),
+          cmocka_unit_test(identifiers_come_from_all_code_and_no_comment),
+          cmocka_unit_test(constants_are_set_by_name_at_all_64_bits_and_may_be_optional),
+          cmocka_unit_test(slang_and_hlsl_name_the_line_of_a_store_in_an_include))

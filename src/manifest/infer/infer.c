@@ -147,9 +147,7 @@ static bool infer(gml_inferring *job) {
 bool gml_infer(gml_inference *inference, const gml_inference_desc *desc, gml_error *error) {
     gml_inferring job = {inference, &inference->arena, desc, gml_json(desc->manifest, "experiments")->child,
                          .error = error};
-    gml_shader_compiler_start();
     const bool ok = infer(&job);
-    gml_shader_compiler_stop();
     gml_manifest_free(&job.draft);
     return ok;
 }
