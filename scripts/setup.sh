@@ -14,6 +14,8 @@ requirements=(scripts/requirements.txt)
 command -v python >/dev/null || packages+=(python-is-python3)
 if [[ ${1:-} == --checks || ${1:-} == --windows ]]; then
     packages+=(vulkan-validationlayers libcmocka-dev shellcheck xvfb xauth xdotool fonts-dejavu-core locales)
+    # Debian's has SwiftShader, a second model of device for the tests of clusters. Ubuntu has no such package.
+    ! grep -qs '^ID=debian' /etc/os-release || packages+=(chromium-common)
     requirements+=(scripts/requirements-check.txt)
 fi
 [[ ${1:-} != --windows ]] || packages+=(g++-mingw-w64-x86-64-posix wine wine64)

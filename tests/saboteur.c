@@ -26,7 +26,17 @@ int dlclose(void *library) {
 }
 #endif
 
+static bool is_weakened; /* a worker comes here with each command, and a wrapper must not wrap itself */
+
+static void disguise_driver(void) {
+    is_weakened = false;
+    install_disguises();
+}
+
 static void weaken_device(gml_device *device) {
+    if (is_weakened)
+        return;
+    is_weakened = true;
     install_driver_faults(device);
     if (sabotage_wanted("slow_gpu"))
         install_slow_gpu();
@@ -92,7 +102,7 @@ static void before_verifying(gml_gpu *gpu, gml_commands *recording, const gml_ca
 
 int main(int argc, char **argv) {
     return (int)gml_main(argc, argv,
-                         (gml_seams){install_disguises,
+                         (gml_seams){disguise_driver,
                                      weaken_device,
                                      {drops_step, before_verifying},
                                      clock_is_simulated() ? simulated_time : NULL});

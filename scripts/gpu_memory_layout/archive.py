@@ -69,7 +69,7 @@ def _store(folder: Path, run: Json, label: str) -> Path:
 def archive(whole_run: Path, root: Path, label: str) -> list[Path]:
     """The run is taken as the executable wrote it: no check must stand between a measurement and the disk."""
     try:
-        return _store_parts(json.loads(whole_run.read_text("utf-8", "replace")), root, label)
+        return store_parts(json.loads(whole_run.read_text("utf-8", "replace")), root, label)
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise OSError(f"cannot archive the run, which is kept in {whole_run}: {error}") from error
 
@@ -78,7 +78,7 @@ def _items_about(experiment: str, owner: Json, keys: tuple[str, ...]) -> Json:
     return {key: [each for each in owner[key] if each["experiment"] == experiment] for key in keys if key in owner}
 
 
-def _store_parts(run: Json, root: Path, label: str) -> list[Path]:
+def store_parts(run: Json, root: Path, label: str) -> list[Path]:
     paths = []
     for entry in run["experiments"]:
         identifier = entry["id"]

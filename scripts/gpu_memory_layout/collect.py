@@ -1,6 +1,7 @@
 """Runs experiments and archives each one's raw JSON under <root>/<id>/runs/<device>/."""
 
 import argparse
+import importlib.util
 import os
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from .destinations import is_stream, refuse_inputs
 from .files import InputError, add_place_options, warn
 from .launch import STOP_SIGNALS
 
-OPTIONS_THAT_MEASURE_NOTHING = {"--list", "--device-info", "--version", "--profile"}
+OPTIONS_THAT_MEASURE_NOTHING = {"--list", "--device-info", "--version", "--profile", "--verify-only", "--list-inputs"}
 
 
 def _execute(command: list[str], show_table: bool) -> int:
@@ -46,7 +47,21 @@ def _parser() -> argparse.ArgumentParser:
     add_place_options(parser, manifest=False)
     parser.add_argument("--table", action="store_true", help="print the executable's table too")
     parser.add_argument("--output", help="also write the whole run here; - prints it")
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run once on each model of GPU of this Dask cluster, and archive here"
+    )
     return parser
+
+
+def _collect_on_cluster(options: argparse.Namespace, binary: Path, passed_on: list[str]) -> int:
+    if options.output or OPTIONS_THAT_MEASURE_NOTHING & set(passed_on):
+        raise InputError("--scheduler archives a run for each model of GPU: it takes no --output, and only measures")
+    if not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: pip install distributed, or this package's extra 'cluster'")
+    from .api.worker import Worker
+    from .cluster.collecting import collect_on_cluster
+
+    return collect_on_cluster(options.scheduler, Worker(binary), passed_on, options.root, options.label, options.table)
 
 
 def main(arguments: list[str]) -> int:
@@ -57,6 +72,8 @@ def main(arguments: list[str]) -> int:
     if not options.binary:
         print(f"Using {binary}", file=sys.stderr)
     warn_if_stale(binary)
+    if options.scheduler:
+        return _collect_on_cluster(options, binary, passed_on)
     if options.output:  # the executable guards its own inputs
         refuse_inputs(Path(options.output), [("the executable", binary)])
     if OPTIONS_THAT_MEASURE_NOTHING & set(passed_on):

@@ -33,6 +33,7 @@ uint64_t gml_os_file_version(const char *path);
 /* Makes the file this long, and maps all of it. NULL on failure. */
 void *gml_os_map_for_writing(const char *path, uint64_t bytes);
 void gml_os_unmap(void *mapped, uint64_t bytes);
+bool gml_os_seek(FILE *file, uint64_t offset);
 bool gml_os_sync_file(FILE *file);
 bool gml_os_replace_file(const char *from, const char *to);
 unsigned gml_os_process_id(void);

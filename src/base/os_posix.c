@@ -173,6 +173,8 @@ void *gml_os_map_for_writing(const char *path, uint64_t bytes) {
 
 void gml_os_unmap(void *mapped, uint64_t bytes) { munmap(mapped, bytes); }
 
+bool gml_os_seek(FILE *file, uint64_t offset) { return fseeko(file, (off_t)offset, SEEK_SET) == 0; }
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) { return rename(from, to) == 0; }

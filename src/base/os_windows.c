@@ -111,6 +111,8 @@ void gml_os_unmap(void *mapped, uint64_t bytes) {
     UnmapViewOfFile(mapped);
 }
 
+bool gml_os_seek(FILE *file, uint64_t offset) { return _fseeki64(file, (long long)offset, SEEK_SET) == 0; }
+
 bool gml_os_sync_file(FILE *file) { return fflush(file) == 0 && _commit(_fileno(file)) == 0; }
 
 bool gml_os_replace_file(const char *from, const char *to) {

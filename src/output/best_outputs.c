@@ -61,7 +61,8 @@ bool gml_write_best_outputs(gml_runner *runner, const gml_run *run, const char *
     for (size_t e = 0; ok && e < run->experiment_count; e++) {
         const gml_run_experiment *experiment = run->experiments[e];
         for (size_t p = 0; ok && p < experiment->problem_count; p++)
-            ok = write_case(&job, (gml_result *)experiment->problems[p].cases[0], index);
+            ok = !experiment->problems[p].leaders ||
+                 write_case(&job, (gml_result *)experiment->problems[p].cases[0], index);
         for (size_t i = 0; ok && runner->desc.verify_only && i < experiment->count; i++)
             if (experiment->results[i]->status == GML_OK)
                 return write_case(&job, experiment->results[i], index);

@@ -126,6 +126,11 @@ def test_pip_gives_the_executable_and_gml(sources, tmp_path, display, origin):
     call(pip, "install", "--no-compile", "--no-deps", "slangtorch")
     assert "slang" in example(prefix, "languages")
     use(prefix, [gml, "collect"], [gml, "artifacts"], [gml, "report"])
+    (package,) = prefix.glob("lib/*/site-packages/gpu_memory_layout")
+    assert (package / "py.typed").is_file()
+    call(pip, "install", "--no-compile", "pytest")
+    pytest_example = package / "share" / "gpu-memory-layout" / "examples" / "pytest"
+    call(prefix / "bin" / "pytest", "-p", "no:cacheprovider", "--rootdir", tmp_path, pytest_example, cwd=tmp_path)
     open_and_close_window([gml, "gui"], display, tmp_path)
     bundled = min(prefix.glob(f"**/experiments/{AOS}/runs/nvidia-h100*/*.json"))
     assert AOS in call(gml, "compare", bundled, bundled, cwd=tmp_path).stdout

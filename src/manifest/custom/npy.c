@@ -1,6 +1,7 @@
 /* Arrays in files: NumPy's .npy, or raw bytes. */
 #include "base/file.h"
 #include "base/os.h"
+#include "base/parallel.h"
 #include "manifest/custom/custom.h"
 
 #include <ctype.h>
@@ -10,6 +11,7 @@
 
 #define MAGIC "\x93NUMPY"
 #define MAX_HEADER_BYTES 10000 /* as NumPy's own */
+#define BLOCK_BYTES (2 * GML_MIB)
 
 typedef struct file_args {
     uint64_t offset, element_bytes;
@@ -17,16 +19,36 @@ typedef struct file_args {
     char path[];
 } file_args;
 
+typedef struct reading {
+    const file_args *args;
+    char *out;
+    size_t bytes;
+    bool *was_read; /* by block */
+} reading;
+
+static void read_blocks(void *context, size_t first, size_t count) {
+    const reading *job = context;
+    FILE *file = fopen(job->args->path, "rb");
+    if (!file)
+        return;
+    bool ok = gml_os_seek(file, job->args->offset + first * BLOCK_BYTES);
+    for (size_t block = first; ok && block < first + count; block++) {
+        size_t bytes = GML_MIN(BLOCK_BYTES, job->bytes - block * BLOCK_BYTES);
+        ok = job->was_read[block] = fread(job->out + block * BLOCK_BYTES, 1, bytes, file) == bytes;
+    }
+    fclose(file);
+}
+
+/* On all threads: a file that is in memory already is read as fast as it can be copied. */
 static void read_elements(const gml_ingredients *in, size_t first, size_t count, void *out) {
     (void)first;
     const file_args *args = in->args;
-    FILE *file = fopen(args->path, "rb");
-    bool ok = file && fseek(file, (long)args->offset, SEEK_SET) == 0 &&
-              fread(out, args->element_bytes, count, file) == count && gml_os_file_version(args->path) == args->version;
-    if (file)
-        fclose(file);
-    if (!ok)
+    const size_t blocks = gml_ceil_div(count * args->element_bytes, BLOCK_BYTES);
+    reading job = {args, out, count * args->element_bytes, gml_allocate(blocks + 1, sizeof(bool))};
+    gml_parallel_for(blocks, SIZE_MAX, read_blocks, &job);
+    if (memchr(job.was_read, false, blocks) || gml_os_file_version(args->path) != args->version)
         gml_error_set(in->error, false, "%s changed while it was in use", gml_path_name(args->path));
+    free(job.was_read);
 }
 
 static gml_label npy_type(gml_type type) {
