@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import statistics
 import struct
 from pathlib import Path
 
@@ -237,6 +238,22 @@ def suite():
     return Run({**parts[0], **joined}, Path("suite.json"))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ([530, 540, 570, 580, 590, 800], [590, 730, 950, 1200, 1220, 1250], "unclear"),
+        ([590, 730, 950, 1200, 1220, 1250], [1590, 1620, 1710, 1740, 1770, 2400], "slower"),
+    ],
+)
+def test_a_cpu_variant_is_judged_by_its_less_disturbed_samples(against, old, new, verdict):
+    def on_cpu(samples):
+        times = timed(statistics.median(samples), min(samples), max(samples))
+        return {**times, "executor": "cpu", "samples_ns": [each * US for each in samples]}
+
+    done = against("--format", "json", edit_both=lambda run: run["cases"][0].update(on_cpu(old)), **on_cpu(new))
+    assert json.loads(done.stdout)["changes"][0]["verdict"] == verdict
+
+
 def scaled(case, factor):
     interval = case.raw["ci95_ns"] and [end * factor for end in case.raw["ci95_ns"]]
     return Case({**case.raw, "median_ns": case.raw["median_ns"] * factor, "ci95_ns": interval}, case.ceilings)
@@ -272,7 +289,7 @@ def test_the_whole_suite_passes_against_its_repeat_until_any_one_case_is_tripled
     margins = Margins(suite, again, pairs, Rules().threshold)
     tripled = [pair_of(pair.old, scaled(pair.new, 3)) for pair in pairs]
     assert len(tripled) > 2000
-    assert [pair.new.identity for pair in tripled if pair.ratio <= margins.of(pair).factor] == []
+    assert [pair.new.identity for pair in tripled if pair.judged_ratio <= margins.of(pair).factor] == []
 
     closest = min(tripled, key=lambda pair: pair.ratio / margins.of(pair).factor).new
     worse = with_cases(again, [closest if case.identity == closest.identity else case for case in again.cases])

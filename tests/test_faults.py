@@ -101,7 +101,7 @@ def test_two_runs_on_a_device_notice_each_other(tmp_path):
     assert not measure(*guarded, "--quick", TMPDIR=str(tmp_path))["shared_device"]
     with start(*guarded, "--iterations", 1000000, TMPDIR=str(tmp_path)) as first:
         try:
-            next(line for line in first.stderr if line.startswith("[1/1]"))
+            next(line for line in first.stderr if "first batch" in line)
             second = measure(*guarded, "--quick", TMPDIR=str(tmp_path))
         finally:
             first.terminate()

@@ -54,9 +54,9 @@ def _median(case: Case | None) -> float | None:
 
 def _judge_times(pair: Pair, margins: Margins) -> Change:
     margin, limit = margins.of(pair), 1 + margins.threshold
-    if pair.ratio > margin.factor:
+    if pair.judged_ratio > margin.factor:
         verdict = "slower"
-    elif pair.ratio < 1 / margin.factor:
+    elif pair.judged_ratio < 1 / margin.factor:
         verdict = "faster"
     elif pair.interval and not margin.disturbed and 1 / limit <= pair.interval[0] and pair.interval[1] <= limit:
         verdict = "same"

@@ -4,6 +4,7 @@ The figures cover what identical runs on an H100 were seen to do: see docs/perfo
 """
 
 import math
+import statistics
 from dataclasses import dataclass
 
 from .runs import Case, Run
@@ -30,6 +31,20 @@ class Pair:
     new: Case
     ratio: float  # new over old
     interval: tuple[float, float] | None
+
+    @property
+    def judged_ratio(self) -> float:
+        """What is held against the margin."""
+        return self.ratio * _undisturbed_share(self.new) / _undisturbed_share(self.old)
+
+
+def _undisturbed_share(case: Case) -> float:
+    """Other programs only add to a CPU variant's time, and often to about half of its samples, so that the median
+    jumps between two levels. The faster half moves less."""
+    samples = sorted(case.raw["samples_ns"]) if case.raw["executor"] == "cpu" else []
+    if len(samples) < 2 or samples[0] <= 0:
+        return 1
+    return float(statistics.geometric_mean(samples[: len(samples) // 2]) / statistics.median(samples))
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ bool gml_read_clocks(gml_timer *timer, gml_clocks *clocks, gml_error *error) {
 static void record_preparation(const gml_batch_desc *batch, gml_commands *commands, size_t runs_left) {
     const gml_bound *bound = batch->bound;
     gml_record_reset(bound, commands, batch->poison && runs_left == 1 ? GML_POISON : 0);
-    if (bound->c->point->cold && gml_case_executor(bound->c) != GML_BY_CPU && bound->context->utilities.eviction.buffer)
+    const bool leads_in = runs_left > batch->runs;
+    if (!leads_in && bound->c->point->cold && gml_case_executor(bound->c) != GML_BY_CPU &&
+        bound->context->utilities.eviction.buffer)
         gml_utility_evict(&bound->context->utilities, commands);
 }
 

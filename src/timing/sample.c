@@ -5,6 +5,8 @@
 
 /* What a lead-in saves is nothing beside a longer run. */
 #define LONGEST_LEAD_IN_NS (10 * GML_MS)
+/* A cold case saves only the fetching of its code, up to 10 us a kernel: 0.4% of this, which every interval covers. */
+#define LONGEST_COLD_LEAD_IN_NS_A_KERNEL (2.5 * GML_MS)
 
 static bool raise_clock(gml_timer *timer, gml_error *error) {
     gml_context *context = timer->desc.context;
@@ -48,14 +50,21 @@ typedef struct sampling {
     gml_error *error;
 } sampling;
 
-/* A submission's first run fetches its code, which takes a GPU up to 30 us. And reading the clocks, or other cases,
-   have emptied the caches of a case that is meant to find them warm. */
+static size_t count_kernel_changes(const gml_bound *bound) {
+    size_t count = 1;
+    for (size_t i = 1; i < bound->c->step_count; i++)
+        count += bound->launches[i].kernel != bound->launches[i - 1].kernel;
+    return count;
+}
+
+/* A submission's first run fetches its code. And reading the clocks, or other cases, have emptied the caches of a case
+   that is meant to find them warm. */
 static size_t lead_in_runs(const gml_timer *timer, const gml_bound *bound, const gml_samples *samples, double run_ns) {
     if (run_ns >= LONGEST_LEAD_IN_NS || !(timer->desc.guard_clock || samples->count))
         return 0;
     if (gml_case_executor(bound->c) == GML_BY_CPU) /* its caches take a few runs to settle, and its threads to wake */
         return (size_t)fmin(ceil(3 * GML_MS / run_ns), 4);
-    return 1;
+    return !bound->c->point->cold || run_ns < LONGEST_COLD_LEAD_IN_NS_A_KERNEL * (double)count_kernel_changes(bound);
 }
 
 static bool prepare(sampling *job, gml_timer *timer, gml_bound *bound, size_t wanted, const gml_samples *samples) {
