@@ -35,13 +35,15 @@ class Pair:
     @property
     def judged_ratio(self) -> float:
         """What is held against the margin."""
+        if not self.old.raw["executor"] == self.new.raw["executor"] == "cpu":
+            return self.ratio
         return self.ratio * _undisturbed_share(self.new) / _undisturbed_share(self.old)
 
 
 def _undisturbed_share(case: Case) -> float:
     """Other programs only add to a CPU variant's time, and often to about half of its samples, so that the median
     jumps between two levels. The faster half moves less."""
-    samples = sorted(case.raw["samples_ns"]) if case.raw["executor"] == "cpu" else []
+    samples = sorted(case.raw["samples_ns"])
     if len(samples) < 2 or samples[0] <= 0:
         return 1
     return float(statistics.geometric_mean(samples[: len(samples) // 2]) / statistics.median(samples))

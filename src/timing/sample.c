@@ -69,7 +69,8 @@ static size_t lead_in_runs(const gml_timer *timer, const gml_bound *bound, const
 
 static bool prepare(sampling *job, gml_timer *timer, gml_bound *bound, size_t wanted, const gml_samples *samples) {
     double run_ns = samples->run_ns > 0 ? samples->run_ns : bound->first_run_ns;
-    size_t fitting = (size_t)fmax(1, fmin(GML_SUBMISSION_NS / run_ns, GML_MAX_BATCH));
+    const size_t most = GML_MAX_BATCH;
+    size_t fitting = (size_t)fmax(1, fmin(GML_SUBMISSION_NS / run_ns, (double)most));
     job->steps = gml_all_steps(bound);
     job->batch = (gml_batch_desc){timer, bound, GML_MIN(wanted, fitting), .ranges = &job->steps, 1, job->ns};
     job->batch.lead_in = lead_in_runs(timer, bound, samples, run_ns);
