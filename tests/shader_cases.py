@@ -2,7 +2,7 @@
 
 import json
 
-from product import SABOTEUR, measure
+from product import SANITIZED_SABOTEUR, measure
 
 BUFFERS = "layout(binding = 0) readonly buffer X { float x[]; }; layout(binding = 1) buffer Z { float z[]; };"
 FIRST_LINE = 5  # of a body, after a head of one line
@@ -32,6 +32,6 @@ def write(folder, *shaders, threads=256, inputs=8192, **entry):
     return folder / "m.json"
 
 
-def cases(folder, *shaders, options=(), status=0, binary=SABOTEUR, sabotage="", lanes=8, **entry):
+def cases(folder, *shaders, options=(), status=0, binary=SANITIZED_SABOTEUR, sabotage="", lanes=8, **entry):
     arguments = ("--manifest", write(folder, *shaders, **entry), "--quick", *options)
     return measure(*arguments, status=status, binary=binary, sabotage=sabotage, lanes=lanes)["cases"]

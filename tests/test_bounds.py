@@ -2,7 +2,7 @@
 
 import pytest
 
-from product import PRODUCT, execute
+from product import PRODUCT, execute, measure
 from shader_cases import BUFFERS, cases, floats, source, write
 
 COPY = "z[i] = x[i];"
@@ -111,6 +111,13 @@ def test_stray_reads_can_be_allowed_but_not_writes(tmp_path):
     table = execute("--manifest", write(tmp_path, halo, allow_stray_reads=True), "--quick").stdout
     assert "timed with robust buffer access" in table
     assert "0.comp:5" in table
+
+
+def test_a_mended_shader_is_compared_with_its_straying_self_on_equal_terms(tmp_path):
+    old = write(tmp_path / "old", "float left = x[i - 1]; z[i] = i > 0 ? left : 0;", allow_stray_reads=True)
+    new = write(tmp_path / "new", "z[i] = i > 0 ? x[i - 1] : 0;")
+    (case,) = measure("--manifest", new, "--against", old, "--threshold", 1000)["cases"]
+    assert (case["check"], case["robust_access"], case["bounds"]["notes"]) == ("baseline", True, [])
 
 
 def test_an_image_access_out_of_range_is_reported_and_passes(tmp_path):

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from product import PRODUCT, execute, measure, schema
+from product import CHECKOUT, PRODUCT, execute, measure, schema
 from shader_cases import BUFFERS, cases, floats, source, write
 
 OUTPUT = "layout(binding = 1) buffer Z { float z[]; };"
@@ -50,6 +50,12 @@ def counts(explanation, *which):
 
 def of(element, body, layout=""):
     return source(body, f"{element} layout(binding = 0{layout}) buffer X {{ T x[]; }}; {OUTPUT}")
+
+
+def assemble(folder, text, environment):
+    (folder / "loop.spvasm").write_text(text)
+    subprocess.run(["spirv-as", "--target-env", environment, "loop.spvasm", "-o", "loop.spv"], cwd=folder, check=True)
+    return {"shader": "loop.spv"}
 
 
 def check_counts(folder, expected, *which, **more):
@@ -188,11 +194,36 @@ def test_slang_and_modules_without_lines(tmp_path):
     assert (counts(slang), counts(slang, "tile", "store"), slang["not_counted"]) == ((8, 256, 32), (8, 16, 8), [])
     assert [site(slang)[key] for key in ("file", "line", "source")] == ["a.slang", 4, "R r = records[i];"]
 
-    (tmp_path / "loop.spvasm").write_text(LOOP)
-    subprocess.run(["spirv-as", "--target-env", "vulkan1.0", "loop.spvasm", "-o", "loop.spv"], cwd=tmp_path, check=True)
-    (bare,) = explain(tmp_path, {"shader": "loop.spv"})
+    (bare,) = explain(tmp_path, assemble(tmp_path, LOOP, "vulkan1.0"))
     assert counts(bare) == (24, 96, 96)
     assert [site(bare)[key] for key in ("file", "line", "instruction", "source")] == ["loop.spv", 0, 39, None]
+
+
+@pytest.mark.parametrize("option", ["-g", "-gVS"])
+def test_a_module_has_lines_if_its_compiler_kept_them(tmp_path, option):
+    compiler = CHECKOUT / ".venv" / "compilers" / "bin" / "glslang"
+    if not compiler.exists():
+        pytest.skip("scripts/setup.sh has fetched no glslang")
+    (tmp_path / "gone.comp").write_text(of("struct T { vec4 a, b; };", "T r = x[i];\nz[i] = r.b.y;"))
+    subprocess.run([compiler, "-V", option, "gone.comp", "-o", "a.spv"], cwd=tmp_path, check=True)
+    (tmp_path / "gone.comp").unlink()
+    (found,) = explain(tmp_path, {"shader": "a.spv"})
+    assert [site(found)[key] for key in ("file", "line", "source", "requests")] == ["gone.comp", 5, "T r = x[i];", 8]
+
+
+def test_a_pointer_that_is_chosen_as_the_shader_runs_is_named(tmp_path):
+    chosen = LOOP.replace("Uniform", "StorageBuffer").replace("BufferBlock", "Block")
+    chosen = chosen.replace("Shader\n", "Shader OpCapability VariablePointers\n").replace(
+        "OpStore %to %more", "%either = OpSelect %to_float %again %from %to OpStore %either %more"
+    )
+    (case,) = cases(tmp_path, assemble(tmp_path, chosen, "vulkan1.1"), options=["--explain"], bindings=["x", "z"])
+    what = "a resource that is chosen as the shader runs"
+    assert case["bounds"] == {
+        "checked": "guard zones",
+        "notes": [f"loop.spv, instruction 49: only guard zones checked {what}"],
+    }
+    assert [(each["instruction"], each["what"]) for each in case["explain"]["not_counted"]] == [(49, what)]
+    assert (counts(case["explain"]), case["explain"]["memory_read_bytes"]) == ((24, 96, 96), None)
 
 
 def test_a_sample_is_scaled_up_and_traffic_is_modelled(tmp_path):

@@ -189,7 +189,8 @@ static bool place_logs(gml_logged *run, gml_error *error) {
     gml_context *context = run->bound.context;
     uint64_t bytes = 0;
     uint64_t head_bytes = 0;
-    for (gml_step_log *log = run->logs; log && log < run->logs + run->log_count; log++) {
+    for (size_t i = 0; i < run->log_count; i++) {
+        gml_step_log *log = &run->logs[i];
         log->view =
             (gml_view){.offset = bytes, .bytes = reply_bytes(log) + 4ULL * (log->cleared_words + log->body_words)};
         bytes += gml_round_up(log->view.bytes, ALIGNMENT);

@@ -50,7 +50,7 @@ static void count_bytes(const survey *job) {
         const uint64_t start = (uint64_t)(line->number - first_line) * GML_LINE_BYTES;
         for (uint32_t first = 0; start < bytes && first < GML_LINE_BYTES; first += sector) {
             uint64_t used = 0;
-            for (uint32_t word = 0; word < sector / 32; word++)
+            for (uint32_t word = 0; word < GML_MIN(sector / 32, 2); word++)
                 used |= (uint64_t)(line->read.bits[first / 32 + word] | line->written.bits[first / 32 + word])
                         << 32 * word;
             uint32_t in_record =

@@ -2,6 +2,7 @@
 #include "output/explanation.h"
 #include "output/grid.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,13 +211,13 @@ void gml_print_bounds_notes(const gml_run_experiment *experiment) {
         for (size_t j = 0; result->status == GML_OK && j < result->verdict.bounds_note_count; j++) {
             const char *note = result->verdict.bounds_notes[j];
             const char *fact = strstr(note, ": the shader ");
-            const size_t length = fact ? (size_t)(fact - note) + 1 : strlen(note);
+            const char *key = gml_arena_format(&arena, "%.*s", fact ? (int)(fact - note) : INT_MAX, note);
             size_t earlier = 0;
-            while (earlier < count && strncmp(printed[earlier], note, length) != 0)
+            while (earlier < count && strcmp(printed[earlier], key) != 0)
                 earlier++;
             if (earlier < count)
                 continue;
-            *GML_APPEND(&arena, printed, count) = note;
+            *GML_APPEND(&arena, printed, count) = key;
             say("  ", gml_arena_format(&arena, "%s: %s", gml_result_name(&arena, result, false), note));
         }
     }

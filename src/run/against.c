@@ -96,6 +96,8 @@ static gml_change judge(gml_arena *arena, const gml_result *before, const gml_re
 /* Gives whether any case is left, since it needs a queue that is closed. */
 static bool measure_pairs(gml_runner *runner, gml_run *run, gml_run_experiment *experiment, gml_run_experiment *old) {
     bool any_left = false;
+    runner->wants_robust = gml_runner_allows_stray_reads(runner, experiment->experiment) ||
+                           (old && gml_runner_allows_stray_reads(runner, old->experiment));
     if (old)
         gml_runner_compile(runner, old->results, old->count);
     gml_runner_compile(runner, experiment->results, experiment->count);
@@ -108,6 +110,7 @@ static bool measure_pairs(gml_runner *runner, gml_run *run, gml_run_experiment *
         any_left |= experiment->results[i]->needs_closed_queue;
     }
     gml_runner_finish(runner);
+    runner->wants_robust = false;
     experiment->finished = !any_left && gml_runner_can_go_on(runner);
     gml_conclude(runner, run, experiment);
     return any_left;

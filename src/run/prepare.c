@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 
 void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment) {
-    const bool robust = experiment->is_custom && (experiment->allows_stray_reads || runner->desc.allow_stray_reads);
+    const bool robust = runner->wants_robust || gml_runner_allows_stray_reads(runner, experiment);
     if (robust == runner->is_robust || !gml_runner_can_go_on(runner))
         return;
     gml_runner_finish(runner);

@@ -26,8 +26,8 @@ bool gml_runner_recall(gml_runner *runner, gml_result *reference, gml_error *err
     gml_verdict fresh = {0};
     gml_case *c = gml_runner_describe(runner, reference);
     gml_bound *bound = gml_bind(runner->context, c, error);
-    bool ok = bound && gml_verify(&runner->verifier, bound, &(gml_verify_desc){.allows_stray_reads = runner->is_robust},
-                                  &fresh, error);
+    bool ok =
+        bound && gml_verify(&runner->verifier, bound, &(gml_verify_desc){.allows_stray_reads = true}, &fresh, error);
     if (ok) {
         gml_answer *answer = &reference->verdict.answer;
         memcpy(answer->keys, fresh.answer.keys, answer->data.output_count * sizeof *answer->keys);
@@ -42,7 +42,8 @@ bool gml_runner_recall(gml_runner *runner, gml_result *reference, gml_error *err
 static bool verify(gml_runner *runner, gml_held_case held, gml_error *error) {
     gml_result *reference = held.result->reference;
     gml_verify_desc desc = {.keeps_answer = held.result->of_old_version, .context = &(checking){runner, held.result}};
-    desc.allows_stray_reads = held.result->robust_access = runner->is_robust;
+    held.result->robust_access = runner->is_robust;
+    desc.allows_stray_reads = gml_runner_allows_stray_reads(runner, held.result->experiment);
     desc.stray_reads_setting = runner->desc.stray_reads_setting;
     if (runner->desc.listener.output_is_read)
         desc.on_output = pass_output_on;

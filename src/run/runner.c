@@ -75,6 +75,10 @@ bool gml_runner_can_go_on(const gml_runner *runner) {
 
 bool gml_runner_is_hung(const gml_runner *runner) { return runner->gpu && gml_gpu_is_hung(runner->gpu); }
 
+bool gml_runner_allows_stray_reads(const gml_runner *runner, const gml_experiment *experiment) {
+    return experiment->is_custom && (experiment->allows_stray_reads || runner->desc.allow_stray_reads);
+}
+
 gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result) {
     return gml_context_describe(runner->context, &result->planned.point, result->planned.describe);
 }

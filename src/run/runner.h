@@ -68,6 +68,7 @@ typedef struct gml_runner {
     gml_verifier verifier;
     gml_timer timer;
     struct gml_os_presence *presence;
+    bool wants_robust;               /* a policy sets it for cases that it compares with such as allow stray reads */
     bool has_every_queue, is_robust; /* how the device is open */
     bool is_calibrated, has_rates;
     gml_rates rates;
@@ -105,6 +106,7 @@ bool gml_runner_calibrate(gml_runner *runner);
 /* Whether the clock was still climbing when it was measured. */
 bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then);
 
+bool gml_runner_allows_stray_reads(const gml_runner *runner, const gml_experiment *experiment);
 /* Opens the device with robust buffer access if the experiment allows stray reads, and else without. That may finish
    the cases that the runner holds, so call it before describing a case. */
 void gml_runner_suit(gml_runner *runner, const gml_experiment *experiment);

@@ -95,7 +95,10 @@ const uint64_t *gml_find_live_scalars(gml_arena *arena, const gml_module *module
 /* ---- sites.c: cuts the accesses into pieces, as a compiler would. ---- */
 void gml_find_sites(gml_arena *arena, const gml_module *module, gml_found_accesses *found);
 
-/* ---- positions.c: by instruction. ---- */
+/* ---- positions.c ---- */
+
+bool gml_is_debug_information(const gml_module *module, const uint32_t *word);
+/* By instruction. */
 gml_position *gml_find_positions(gml_arena *arena, gml_module *module, const char *own_name);
 
 /* ---- guards.c: the code around one access ---- */

@@ -5,13 +5,11 @@
    away what the header added, and a call mixes in a number of its own until it returns. */
 #include "shader/accesses.h"
 
-#include <string.h>
-
 #define MOST_SITES 65535
 
-static const char *const library_names[] = {"gml_start", "gml_finish", "gml_bytes", "gml_first_line",   "gml_stray", "gml_locate",
-                                            "gml_texel", "gml_nearest", "gml_log",   "gml_touch",
-                                            "gml_total", "gml_enter",   NULL};
+static const char *const library_names[] = {"gml_start",  "gml_finish", "gml_bytes",   "gml_first_line", "gml_stray",
+                                            "gml_locate", "gml_texel",  "gml_nearest", "gml_log",        "gml_touch",
+                                            "gml_total",  "gml_enter",  NULL};
 
 typedef struct pass {
     gml_rewriting code;
@@ -19,15 +17,13 @@ typedef struct pass {
     gml_found_accesses found;
     size_t next_access;
     bool trace, keeps_loops;
-    uint32_t *last_blocks; /* by label: the last of the blocks into which that one was cut */
-    uint32_t *loop_sums;   /* by the label of a merge block: the variable with what its loop has added */
+    bool *is_access, *has_access; /* by word; by the id of a function */
+    uint32_t *last_blocks;        /* by label: the last of the blocks into which that one was cut */
+    uint32_t *loop_sums;          /* by the label of a merge block: the variable with what its loop has added */
 } pass;
 
 static bool is_note(const gml_module *module, const uint32_t *word) {
-    SpvOp opcode = gml_opcode(word);
-    return opcode == SpvOpLine || opcode == SpvOpNoLine ||
-           (opcode == SpvOpExtInst &&
-            strncmp((const char *)&module->definitions[word[3]][2], "NonSemantic.Shader.DebugInfo", 28) == 0);
+    return gml_opcode(word) == SpvOpLine || gml_opcode(word) == SpvOpNoLine || gml_is_debug_information(module, word);
 }
 
 static void write_call(pass *job, const uint32_t *call) {
@@ -71,9 +67,36 @@ static void count_iterations(pass *job, uint32_t label, const uint32_t *loop) {
     gml_add_to(code, job->loop_sums[loop[1]], SpvOpIAdd, step);
 }
 
+/* Whether an access stands between an instruction and a label, or the function's end, or in a function called there. */
+static bool reaches_an_access(const pass *job, const uint32_t *word, uint32_t label) {
+    for (; gml_opcode(word) != SpvOpFunctionEnd && (gml_opcode(word) != SpvOpLabel || word[1] != label);
+         word += gml_word_count(word)) {
+        const bool calls_one = gml_opcode(word) == SpvOpFunctionCall && job->has_access[word[3]];
+        if (calls_one || job->is_access[word - job->module->shader->words])
+            return true;
+    }
+    return false;
+}
+
+static void mark_accesses(pass *job, gml_arena *scratch) {
+    const gml_module *module = job->module;
+    job->is_access = gml_arena_allocate(scratch, module->shader->word_count, sizeof(bool));
+    job->has_access = gml_arena_allocate(scratch, module->shader->words[3], sizeof(bool));
+    for (size_t i = 0; i < job->found.count; i++)
+        job->is_access[module->instructions[job->found.items[i].instruction] - module->shader->words] = true;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = module->first_function; i < module->count; i++) {
+            const uint32_t *word = module->instructions[i];
+            if (gml_opcode(word) == SpvOpFunction && !job->has_access[word[2]] && reaches_an_access(job, word, 0))
+                grew = job->has_access[word[2]] = true;
+        }
+    }
+}
+
 static uint32_t loop_control(const pass *job, const uint32_t *loop) {
     const uint32_t hints = loop[3] & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask);
-    return job->keeps_loops ? SpvLoopControlDontUnrollMask : hints;
+    return job->keeps_loops && reaches_an_access(job, loop, loop[1]) ? SpvLoopControlDontUnrollMask : hints;
 }
 
 /* A loop's header must stay one block, so its code moves to a block of its own. */
@@ -119,7 +142,7 @@ static size_t write_block(pass *job, size_t at, bool is_first) {
     if (loop && is_cut)
         open_loop_body(job, loop);
     for (; at < end; at++) {
-        if (module->instructions[at] != loop)
+        if (!loop || module->instructions[at] != loop)
             write_instruction(job, at);
         else if (!is_cut)
             GML_DO(&job->code.writer, SpvOpLoopMerge, loop[1], loop[2], loop_control(job, loop));
@@ -227,9 +250,11 @@ static bool write_copy(gml_arena *arena, const gml_instrument_desc *desc, gml_mo
     gml_arena *scratch = &module->scratch;
     const uint32_t id_bound = module->shader->words[3];
     gml_module_fold(module);
+    gml_module_lay_out(module);
     pass job = {.module = module, .found = gml_find_accesses(arena, module), .trace = desc->trace, desc->keeps_loops};
     job.last_blocks = gml_arena_allocate(scratch, id_bound, sizeof *job.last_blocks);
     job.loop_sums = gml_arena_allocate(scratch, id_bound, sizeof *job.loop_sums);
+    mark_accesses(&job, scratch);
     gml_writer_start(&job.code.writer, scratch, module);
     if (desc->trace) {
         gml_find_sites(scratch, module, &job.found);

@@ -63,7 +63,7 @@ typedef struct gml_instrument_desc {
     const gml_shader *shader;  /* compiled with line information */
     const gml_shader *library; /* instrument.comp, with TRACE set as below */
     bool trace;
-    bool keeps_loops; /* asks the driver to unroll none: the copy runs slower, and compiles much faster */
+    bool keeps_loops; /* unrolls none that holds an access: the copy runs slower, and compiles much faster */
 } gml_instrument_desc;
 
 /* The copy lives in the arena, and has passed the validator. Thread-safe. */

@@ -27,41 +27,25 @@ static uint32_t scalar_bytes(const gml_module *module, uint32_t type) {
     return (uint32_t)gml_type_bytes(gml_module_scalar_type(module, type));
 }
 
-static uint32_t alignment_of(const gml_module *module, uint32_t type) {
-    const uint32_t *word = module->definitions[type];
-    uint32_t most = 1;
-    switch (gml_opcode(word)) {
-    case SpvOpTypeVector: return scalar_bytes(module, word[2]) * (word[3] == 3 ? 4 : word[3]);
-    case SpvOpTypeMatrix:
-    case SpvOpTypeArray:
-    case SpvOpTypeRuntimeArray: return alignment_of(module, word[2]);
-    case SpvOpTypeStruct:
-        for (uint32_t i = 2; i < gml_word_count(word); i++) {
-            uint32_t alignment = alignment_of(module, word[i]);
-            most = GML_MAX(most, alignment);
-        }
-        return most;
-    default: return scalar_bytes(module, type);
-    }
+static uint32_t natural_bytes(const gml_module *module, uint32_t type) {
+    const double bytes = module->layouts[type].bytes;
+    return bytes < UINT32_MAX ? (uint32_t)bytes : 0;
 }
 
 static uint32_t aligned_for(const gml_module *module, uint32_t type, uint32_t offset) {
-    return (uint32_t)gml_round_up(offset, alignment_of(module, type));
+    return (uint32_t)gml_round_up(offset, (uint64_t)GML_MAX(module->layouts[type].alignment, 1));
 }
 
 static uint32_t natural_stride(const gml_module *module, uint32_t type) {
-    return aligned_for(module, type, gml_shape_bytes(module, (gml_shape){type}));
+    return aligned_for(module, type, natural_bytes(module, type));
 }
 
 static gml_shape member_of(const gml_module *module, uint32_t type, uint32_t index, uint32_t *offset) {
     const uint32_t *stated = gml_module_decoration(module, type, index, SpvDecorationOffset);
     *offset = stated ? *stated : 0;
-    for (uint32_t i = 0; !stated && i < index; i++) {
-        gml_shape before = {gml_part_type(module, type, i)};
-        bool is_vector = gml_opcode(module->definitions[before.type]) == SpvOpTypeVector;
-        *offset += is_vector ? gml_shape_bytes(module, before) : natural_stride(module, before.type);
-        *offset = aligned_for(module, gml_part_type(module, type, i + 1), *offset);
-    }
+    for (uint32_t i = 0; !stated && i < index; i++)
+        *offset = aligned_for(module, gml_part_type(module, type, i + 1),
+                              *offset + natural_bytes(module, gml_part_type(module, type, i)));
     const uint32_t *stride = gml_module_decoration(module, type, index, SpvDecorationMatrixStride);
     return (gml_shape){gml_part_type(module, type, index), stride ? *stride : 0,
                        gml_module_decoration(module, type, index, SpvDecorationRowMajor) != NULL};

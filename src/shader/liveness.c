@@ -155,7 +155,7 @@ static void visit(liveness *job, const uint32_t *word, uint32_t function) {
         use(job, word[3], job->live[word[2]]);
     else if (opcode >= SpvOpConvertFToU && opcode <= SpvOpBitCount && !job->live[word[2]])
         return; /* arithmetic whose result is unused */
-    else if (opcode != SpvOpExtInst || gml_opcode(module->definitions[word[1]]) != SpvOpTypeVoid) /* not debug notes */
+    else if (!gml_is_debug_information(module, word))
         use_operands(job, word, 1);
 }
 

@@ -9,6 +9,10 @@ bool gml_spirv_validate(const gml_shader *shader, gml_error *error);
 /* Validates a binary from elsewhere, and makes a copy of it the shader's words. */
 bool gml_spirv_accept(gml_arena *arena, gml_shader *shader, const void *binary, size_t bytes, gml_error *error);
 
+typedef struct gml_type_layout {
+    double bytes, alignment; /* doubles cannot overflow; NaN where a length is unknown */
+} gml_type_layout;
+
 /* A module's instructions, which point into the shader's words. Word 0 of one holds its opcode and length. */
 typedef struct gml_module {
     gml_arena scratch;
@@ -17,8 +21,9 @@ typedef struct gml_module {
     size_t count, first_function;
     uint32_t **definitions; /* by id */
     uint32_t entry;
-    uint32_t *values; /* by id, after gml_module_fold */
-    bool *used;       /* by id: whether the entry point reaches it */
+    uint32_t *values;         /* by id, after gml_module_fold */
+    gml_type_layout *layouts; /* by id, after gml_module_lay_out */
+    bool *used;               /* by id: whether the entry point reaches it */
 } gml_module;
 
 #define GML_HEADER_WORDS 5
@@ -48,6 +53,8 @@ gml_type gml_module_scalar_type(const gml_module *module, uint32_t type);
 bool gml_module_specialise(gml_arena *arena, gml_module *module, const gml_foreign_shader *foreign,
                            bool *size_is_default, gml_error *error);
 void gml_separate_registers(gml_shader *shader, const char *entry);
+/* After folding: as std430 has it, where the module states no offset or stride. */
+void gml_module_lay_out(gml_module *module);
 bool gml_reflect_shared_memory(gml_module *module, gml_error *error);
 bool gml_reflect_capabilities(const gml_module *module, gml_error *error);
 void gml_reflect_floats(const gml_module *module);

@@ -5,12 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Instructions of NonSemantic.Shader.DebugInfo.100. */
+/* Instructions of NonSemantic.Shader.DebugInfo, in all its versions. */
 enum { DEBUG_SOURCE = 35, DEBUG_SOURCE_CONTINUED = 102, DEBUG_LINE = 103 };
 
+bool gml_is_debug_information(const gml_module *module, const uint32_t *word) {
+    static const char set[] = "NonSemantic.Shader.DebugInfo.";
+    return gml_opcode(word) == SpvOpExtInst &&
+           strncmp((const char *)&module->definitions[word[3]][2], set, sizeof set - 1) == 0;
+}
+
 static bool is_debug_note(const gml_module *module, const uint32_t *word, uint32_t kind) {
-    return gml_opcode(word) == SpvOpExtInst && word[4] == kind &&
-           strcmp((const char *)&module->definitions[word[3]][2], "NonSemantic.Shader.DebugInfo.100") == 0;
+    return gml_is_debug_information(module, word) && word[4] == kind;
 }
 
 static const char *string_of(const gml_module *module, uint32_t id) {

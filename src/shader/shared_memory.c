@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-typedef struct layout {
-    double bytes, alignment; /* doubles cannot overflow; NaN where a length is unknown */
-} layout;
+typedef gml_type_layout layout;
 
 static double align(double bytes, double alignment) { return ceil(bytes / alignment) * alignment; }
 
@@ -48,10 +46,9 @@ static layout type_layout(const gml_module *module, const layout *layouts, const
     }
 }
 
-bool gml_reflect_shared_memory(gml_module *module, gml_error *error) {
+void gml_module_lay_out(gml_module *module) {
     uint32_t id_bound = module->shader->words[3];
-    layout *layouts = gml_arena_allocate(&module->scratch, id_bound, sizeof *layouts);
-    double total = 0;
+    layout *layouts = module->layouts = gml_arena_allocate(&module->scratch, id_bound, sizeof *layouts);
     /* A type is defined before its use, and its id is its first operand. */
     for (size_t i = 0; i < module->first_function; i++) {
         const uint32_t *word = module->instructions[i];
@@ -59,6 +56,15 @@ bool gml_reflect_shared_memory(gml_module *module, gml_error *error) {
             layouts[word[1]] = type_layout(module, layouts, word);
         if (gml_opcode(word) == SpvOpTypeForwardPointer)
             layouts[word[1]] = (layout){8, 8};
+    }
+}
+
+bool gml_reflect_shared_memory(gml_module *module, gml_error *error) {
+    gml_module_lay_out(module);
+    const layout *layouts = module->layouts;
+    double total = 0;
+    for (size_t i = 0; i < module->first_function; i++) {
+        const uint32_t *word = module->instructions[i];
         if (gml_opcode(word) != SpvOpVariable || word[3] != SpvStorageClassWorkgroup || !module->used[word[2]])
             continue;
         uint32_t type = module->definitions[word[1]][3];
