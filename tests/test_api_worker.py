@@ -148,6 +148,26 @@ except KeyboardInterrupt:
     assert run["cases"]
 
 
+@pytest.mark.parametrize("same_data", [True, False])
+def test_an_interrupted_search_resumes_in_another_process_on_the_same_data(tmp_path, same_data):
+    def interrupt(done, _total):
+        if done >= 2:
+            raise KeyboardInterrupt
+
+    keys = {
+        "tune": {"n": list(range(200))},
+        "flops": "1 + 0 * n",
+        "iterations": 1,
+        "output": str(tmp_path / "run.json"),
+    }
+    with pytest.raises(KeyboardInterrupt):
+        gml.measure(**scaling(progress=interrupt, **keys))
+    tried = len(json.loads((tmp_path / "run.json").read_bytes())["cases"])
+    code = f"print(gml.measure(**scaling(X + {int(not same_data)}, **{keys})).runs[0]['tuning'][0]['resumed'])"
+    assert tried >= 2
+    assert start_python(code).communicate() == (f"{tried if same_data else 0}\n", "")
+
+
 @pytest.mark.parametrize("busy", [False, True])
 def test_the_engine_ends_with_its_parent_and_leaves_no_file(tmp_path, busy):
     code = f"""

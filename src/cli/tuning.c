@@ -65,7 +65,7 @@ bool gml_start_tuning(gml_tuning_files *files, const gml_session_desc *desc, gml
                       gml_run *run, gml_error *error) {
     const gml_options *options = desc->options;
     gml_tuning_desc *tuning = &run->tuning;
-    *tuning = (gml_tuning_desc){options->budget_s * 1e9, options->share};
+    *tuning = (gml_tuning_desc){options->budget_s * 1e9, options->share, .is_saved = destinations->run_file != NULL};
     if (!options_suit_the_plans(desc, error))
         return false;
     if (!find_tuned(desc->selection, 1) || options->against || options->verify_only)

@@ -94,6 +94,7 @@ static void add_variant(listing *job, const gml_custom_variant *variant, const g
             job->scope.point = &point;
             add_case(job, variant, is_first_case);
             is_first_case = false;
+            job->scope.point = NULL;
         }
 }
 

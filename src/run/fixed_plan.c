@@ -9,7 +9,8 @@ static bool measure_experiment(gml_runner *runner, gml_run *run, gml_run_experim
         return false;
     }
     runner->stopping = gml_usual_stopping(runner->desc.iterations);
-    if (experiment->experiment->is_custom) /* a winner is decided by the rounds that two cases share */
+    if (experiment->experiment->is_custom &&
+        experiment->count > 1) /* a winner is decided by the rounds that two cases share */
         runner->stopping.wanted_half_width = 0;
     gml_runner_compile(runner, experiment->results, experiment->count);
     for (size_t i = 0; i < experiment->count; i++) {

@@ -15,6 +15,7 @@ typedef struct gml_tuning_desc {
     const cJSON *configurations; /* a list of cases' identities: only these are measured, and all are finalists */
     const cJSON *earlier_run;    /* an incomplete one; each search with the same fingerprint goes on from it */
     gml_texts data_files;        /* that the cases read, for the fingerprint */
+    bool is_saved;               /* so that it may be resumed, which makes those files worth reading */
 } gml_tuning_desc;
 
 /* One variant at one point. */

@@ -104,7 +104,16 @@ TEST(one_short_reading_condemns_only_its_own_batch) {
     ASSERT_NEAR(guard.fastest.canary_ns, 50e3);
 }
 
-RUN_TESTS(cmocka_unit_test(one_short_reading_condemns_only_its_own_batch),
+TEST(a_new_run_has_a_drop_only_if_the_clock_is_still_down) {
+    gml_guard guard = {{50e3, 90e3}, .settled = {62.5e3, 90e3}, .drop = 0.5};
+    gml_guard_begin_run(&guard, (gml_clocks){62e3, 90e3});
+    ASSERT_NEAR(guard.drop, 0.2);
+    gml_guard_begin_run(&guard, (gml_clocks){50.5e3, 90e3});
+    assert_true(guard.drop == 0 && guard.settled.canary_ns == 0);
+}
+
+RUN_TESTS(cmocka_unit_test(a_new_run_has_a_drop_only_if_the_clock_is_still_down),
+          cmocka_unit_test(one_short_reading_condemns_only_its_own_batch),
           cmocka_unit_test(a_steady_plateau_is_not_believed), cmocka_unit_test(a_low_memory_clock_is_noticed_too),
           cmocka_unit_test(within_three_percent_nothing_is_retaken),
           cmocka_unit_test(a_clock_that_stays_low_is_waited_for_once_and_becomes_the_reference),

@@ -27,7 +27,7 @@ FILE_OPTIONS = ("output", "best_json", "best_header")
 @dataclass
 class Job:
     """`manifest` holds arrays, and the bytes of sources, where it will name their files. Its paths are absolute, but
-    for the shaders', which start at its `shader_dir`."""
+    for the shaders' where it has a `shader_dir`."""
 
     manifest: Json
     options: Json
@@ -41,11 +41,12 @@ class Job:
         def store(value: Array | bytes) -> str:
             if isinstance(value, bytes):
                 name = f"source{len(sources) + 1 if sources else ''}.comp"
-                return sources.get(value) or sources.setdefault(value, str(scratch.write(name, value)))
+                return sources.get(value) or sources.setdefault(value, scratch.write(name, value).name)
             if id(value) not in arrays:
                 path, file = scratch.data_file(".npy")
                 if with_data:
                     write_array(file, value)
+                    scratch.stamp(path)
                 arrays[id(value)] = path.name
             return arrays[id(value)]
 
@@ -143,5 +144,7 @@ def make_job(keys: Json) -> Job:
     if _has_source(experiment) and isinstance(folders := experiment.get("include_dirs", []), list):
         experiment["include_dirs"] = [".", *folders]
     here = Path.cwd()
+    if _has_source(experiment):  # whose file lies beside the manifest
+        return Job({"experiments": [with_paths(experiment, lambda _key, path: str(here / path))]}, options, forms)
     experiment = with_paths(experiment, lambda key, path: path if key == "shader" else str(here / path))
     return Job({"shader_dir": str(here), "experiments": [experiment]}, options, forms)

@@ -32,7 +32,7 @@ class Scratch:
         self.folder = _new_folder_name()
         self._names: list[Path] = []
         self._files: list[BinaryIO] = []
-        self._data_files = 0
+        self._stamps = 0
 
     def __enter__(self) -> "Scratch":
         try:
@@ -68,15 +68,19 @@ class Scratch:
         return path
 
     def data_file(self, suffix: str) -> tuple[Path, BinaryIO]:
-        """Empty and open. Its name is never used again, so the engine cannot take it for an earlier one."""
-        self._data_files += 1
-        path = self.name(f"array-{self._data_files}{suffix}")
+        """Empty and open. Equal calls give equal names, which lets a search resume."""
+        path = self.name(f"array-{len(self._files) + 1}{suffix}")
         if _HAS_NAMELESS_FILES:
             self._files.append(os.fdopen(os.memfd_create(path.name), "w+b", buffering=0))
             path.symlink_to(_OWN_FILES.resolve() / str(self._files[-1].fileno()))
         else:
             self._files.append(path.open("w+b", buffering=0))
         return path, self._files[-1]
+
+    def stamp(self, path: Path) -> None:
+        """After writing. The engine tells a file from an earlier one of its name by its times, which may be coarse."""
+        self._stamps += 1
+        os.utime(path, (self._stamps, self._stamps))
 
     def without_folder(self, text: str) -> str:
         return text.replace(f"{self.folder}{os.sep}manifest.json: ", "").replace(f"{self.folder}{os.sep}", "")

@@ -38,6 +38,25 @@ static uint64_t hash_case(uint64_t key, const gml_space_view *view) {
     return key + (view->space->slow != NULL);
 }
 
+/* By content, since a program may write the same data anew for each run; and a word at a time, since it is large. */
+static uint64_t hash_file(const char *path) {
+    FILE *file = gml_os_path_kind(path) == GML_PATH_FILE ? fopen(path, "rb") : NULL;
+    if (!file)
+        return 0;
+    uint64_t key = GML_HASH_START;
+    uint64_t words[4096];
+    for (size_t bytes = sizeof words; bytes == sizeof words;) {
+        bytes = fread(words, 1, sizeof words, file);
+        for (size_t i = 0; i < bytes / sizeof *words; i++) {
+            key = (key ^ words[i]) * 0x9e3779b97f4a7c15ULL;
+            key ^= key >> 32;
+        }
+        key = gml_hash(GML_HASH(key, bytes), words + bytes / sizeof *words, bytes % sizeof *words);
+    }
+    fclose(file);
+    return key;
+}
+
 static uint64_t find_fingerprint(const gml_tuner *tuner) {
     const gml_tuning *tuning = tuner->tuning;
     const gml_runner_desc *desc = &tuner->runner->desc;
@@ -61,7 +80,8 @@ static uint64_t find_fingerprint(const gml_tuner *tuner) {
         key = GML_HASH(key, content);
     }
     for (size_t i = 0; i < tuning->desc.data_files.count; i++) {
-        const uint64_t version = gml_os_file_version(tuning->desc.data_files.items[i]);
+        const char *path = tuning->desc.data_files.items[i];
+        const uint64_t version = tuning->desc.is_saved ? hash_file(path) : gml_os_file_version(path);
         key = GML_HASH(key, version);
     }
     return key;
