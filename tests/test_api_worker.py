@@ -26,8 +26,8 @@ from api_calls import (
     start_python,
     wait_until,
 )
-from gpu_memory_layout.api import progress, scratch
-from product import PRODUCT
+from gpu_memory_layout.api import calls, progress, scratch
+from product import PRODUCT, SANITIZED_SABOTEUR
 
 LONG = "axes={'n': list(range(1, 999))}, flops='n'"
 
@@ -81,6 +81,20 @@ def test_a_hang_raises_and_the_next_call_works():
     with pytest.raises(gml.Timeout, match="0.3 s"):
         doubles(timeout=0.3)
     assert has_ended(engine)
+    assert doubles()
+
+
+def test_ctrl_c_ends_a_shader_that_does_not():
+    endless = SCALE.replace("y[i] = 2 * x[i];", "{ y[i] = 0; for (uint a = 0; a < 60000; a++) y[i] += sin(y[i] + a); }")
+    ticks = []
+
+    def interrupt(_done, total):
+        ticks.extend([total] * total)
+        if len(ticks) > 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        gml.measure(**scaling(np.ones(1 << 21, np.float32), source=endless, submission_limit=0, progress=interrupt))
     assert doubles()
 
 
@@ -230,6 +244,18 @@ def test_nothing_piles_up_over_many_calls():
     before = usage_after(10)
     growth = usage_after(40) - before
     assert (growth <= [8 << 20, 0]).all()  # one array a call would be 20 MiB
+
+
+def test_no_command_uses_what_an_earlier_one_freed_or_leaks(sabotage, monkeypatch):  # noqa: F811
+    sabotage("clock_drop", GML_DROP_READINGS="1000000")
+    monkeypatch.setenv("GML_EXECUTABLE", str(SANITIZED_SABOTEUR))
+    assert doubles()
+    assert doubles(gml.measure, tune={"WORKGROUP": [32, 64]}, clock_guard=True, iterations=1)
+    with pytest.raises(gml.Error):
+        doubles(source=SCALE + "oops")
+    assert doubles(gml.measure, explain=True, iterations=1)
+    assert doubles(gml.measure, allow_stray_reads=True, iterations=1)
+    assert calls._worker._end(grace_s=60) == 0
 
 
 def test_progress_in_a_terminal():

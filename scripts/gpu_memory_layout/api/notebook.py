@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 20
 BAR_WIDTH = 240
 COLOURS = {True: "#0072b2", False: "#999999"}  # by whether it is the best, or ties with it
-LEFT = ' style="text-align:left"'
+LEFT = ' style="text-align:left; padding:2px 8px"'
 
 
 def _text(value: object) -> str:

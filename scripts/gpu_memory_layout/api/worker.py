@@ -23,6 +23,7 @@ from .scratch import Scratch
 TICK_S = 0.2
 GRACE_S = 5.0  # after an interrupt, the engine waits 2 s for the device, and then saves the run
 
+Lines = queue.SimpleQueue[bytes | None]
 OnProgress = Callable[[int, int], None]  # the cases that are done, and all of them
 
 
@@ -52,7 +53,7 @@ def _executable() -> Path:
         raise Error(str(error)) from None
 
 
-def _read_lines(stream: int, last: bytes, lines: "queue.SimpleQueue[bytes | None]") -> None:
+def _read_lines(stream: int, last: bytes, lines: Lines) -> None:
     """Up to the line that holds `last`; None stands for the stream's end. A buffered reader's lock would not survive a
     fork."""
     pending = bytearray()
@@ -111,7 +112,7 @@ class Worker:
         key = secrets.token_hex(8)  # so that no line of the log can pass for the reply
         request = {"id": key, "arguments": [*arguments, "--progress-json"], "print_to": str(printed), **more}
         opening = b'{"reply":"%s"' % key.encode()
-        lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        lines = Lines()
         process = self._running()
         assert process.stdout
         try:
@@ -125,7 +126,7 @@ class Worker:
             self._end(grace_s=0)
             raise
         except BaseException:  # such as Ctrl-C
-            self._interrupt()
+            self._interrupt(lines, opening)
             raise
         text = printed.read_text("utf-8", "replace") if printed.exists() else ""
         return Reply(message, text, self._scratch.without_folder(log))
@@ -162,7 +163,7 @@ class Worker:
 
     def _await(
         self,
-        lines: "queue.SimpleQueue[bytes | None]",
+        lines: Lines,
         opening: bytes,
         timeout: float | None,
         on_progress: OnProgress | None,
@@ -190,14 +191,15 @@ class Worker:
             if on_progress:
                 on_progress(done, total)
 
-    def _interrupt(self) -> None:
+    def _interrupt(self, lines: Lines, opening: bytes) -> None:
         """A command that ends in time saves its run, and leaves the process as it was."""
         answered = False
         try:
             if self._process and self._reader and self._reader.is_alive():
                 self._send({"interrupt": True})
                 self._reader.join(GRACE_S)
-                answered = not self._reader.is_alive()
+            while not answered and not lines.empty():
+                answered = opening in (lines.get() or b"")
         finally:
             if not answered:
                 self._end(grace_s=0)

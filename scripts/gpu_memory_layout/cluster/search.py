@@ -65,8 +65,9 @@ def _joined(final: Outcome | None, shares: list[Outcome], trouble: str) -> Outco
         run |= {"complete": False, "unfinished": [entry["id"] for entry in run["experiments"]]}
     if shares:
         run["tuning"] = [{**entry, "tried": len(cases)} for entry in run["tuning"]]
-    table = base.table + (f"\n{len(cases) - finalists} more cases were tried on the cluster\n" if shares else "")
-    return Outcome(run, table, base.outputs, trouble)
+    others = [case["status"] for case in run["cases"][finalists:]]
+    note = f"\nThe cluster tried {len(others)} more cases, of which {others.count('failed')} failed.\n"
+    return Outcome(run, base.table + (note if others else ""), base.outputs, trouble)
 
 
 def search(client: Any, worker: Worker, job: Job, timeout: float | None, on_progress: OnProgress) -> list[Outcome]:
