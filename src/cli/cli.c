@@ -143,6 +143,7 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .profile = options->profile,
                              .allow_stray_reads = options->allow_stray_reads,
                              .stray_reads_setting = "--allow-stray-reads",
+                             .counts_no_bytes = p->watch->history.count && !options->explain,
                              .explain = options->explain,
                              .explain_for = options->target,
                              .faults = p->resident->seams.faults,

@@ -68,6 +68,7 @@ static cJSON *start_manifest(gml_arena *arena, const char *shader, gml_settings 
     cJSON_AddStringToObject(experiment, "id", stem);
     cJSON_AddStringToObject(experiment, "workload", "custom");
     cJSON_AddStringToObject(experiment, "shader", name);
+    cJSON_AddNullToObject(experiment, "baseline");
     cJSON *variant = cJSON_CreateObject();
     cJSON_AddStringToObject(variant, "name", stem);
     cJSON_AddItemToArray(cJSON_AddArrayToObject(experiment, "variants"), variant);

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static gml_label time_of(const gml_result *result) {
     return result && result->status == GML_OK ? gml_format_time(result->time.median) : (gml_label){""};
@@ -59,7 +60,7 @@ void gml_print_changes(const gml_run *run, bool as_markdown) {
 }
 
 void gml_print_step_changes(gml_step_changes changes) {
-    enum { MOST_ROWS = 12 }; /* of more, only the fastest at each problem are shown */
+    enum { MOST_ROWS = 12 }; /* of more, only the three fastest at each problem are shown */
     static const char *const outputs[] = {[GML_OUTPUTS_SAME] = "same bits",
                                           [GML_OUTPUTS_CLOSE] = "within tolerance",
                                           [GML_OUTPUTS_CHANGED] = "CHANGED",
@@ -76,6 +77,9 @@ void gml_print_step_changes(gml_step_changes changes) {
         if (changes.count > MOST_ROWS && step->change.after->rank > 3)
             continue;
         set_change(&grid, row, &step->change);
+        const gml_result *after = step->change.after;
+        if (strcmp(after->experiment->id, after->planned.variant) == 0) /* as for one file */
+            gml_grid_set(&grid, row, "case", gml_result_name(&grid.arena, after, false));
         gml_grid_set(&grid, row, "old", gml_format_time(step->old_ns).text);
         gml_grid_set(&grid, row, "outputs", outputs[step->outputs]);
     }

@@ -36,6 +36,7 @@ typedef struct gml_runner_desc {
     bool profile;                    /* with `verify_only`: each case runs under its name as a label */
     bool allow_stray_reads;          /* in every user's experiment, as its own key does */
     const char *stray_reads_setting; /* optional: what a failure calls that */
+    bool counts_no_bytes;            /* where a case asks for a trace, which takes longer than measuring it */
     bool explain;                    /* each case that gml_runner_finish releases, and each wrong one */
     const gml_target *explain_for;   /* default: the device, if it is a GPU */
     gml_listener listener;
