@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from manifests import WIDE
 from product import CHECKOUT, execute, schema
 
 COPY = """layout(binding = 0) readonly buffer X { float x[]; };
@@ -120,6 +121,7 @@ def test_spirv_without_names(one):
         ("scalar", "vec3 a; vec3 b; float c;", "c"),
         ("std140", "float a; float c;", "c"),
         ("std430", "float a; Inner b; mat2 m; float c;", "c"),
+        ("std430, row_major", "mat2x3 m; float w[7]; float c;", "c"),
     ],
 )
 def test_structs_become_records_with_the_shaders_layout(one, rules, members, last):
@@ -130,6 +132,16 @@ def test_structs_become_records_with_the_shaders_layout(one, rules, members, las
     buffers = one.check(glsl(head, f"z[i] = s[i].{last};"), "--threads 32 --init s.c=index")
     assert "init" not in buffers["z"]
     assert one.saved("z").tolist() == [i if last == "c" else 2 * i + 1 for i in range(32)]
+
+
+@pytest.mark.parametrize("length", [32, 256])
+def test_quantised_blocks_have_finite_scales(one, length):
+    head = (
+        f"{WIDE}struct Q {{ float16_t scale; uint8_t codes[{length}]; }};\n"
+        "layout(binding = 0) buffer A { Q q[]; }; layout(binding = 1) buffer Z { float z[]; };"
+    )
+    one.check(glsl(head, f"z[i] = float(q[i].scale) * float(uint(q[i].codes[i % {length}]));"))
+    assert 1 < np.abs(one.saved("z")).max() <= 255
 
 
 def test_counters_and_appended_outputs(one):
@@ -247,6 +259,8 @@ def test_no_file_is_written_over(one, name):
         ("--tune 1,2", "not NAME=VALUE"),
         ("--push a=1,,2", "a value is empty"),
         ("--set passes=[]", "needs a manifest"),
+        ("--threads n", "unknown name 'n'"),
+        ("--count 0", "0 is not above 0"),
         ("--manifest m.json", "not both"),
     ],
 )

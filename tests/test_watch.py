@@ -31,7 +31,7 @@ class Watcher:
         """All that it prints until it waits again."""
         text = ""
         while "Watching for changes" not in text:
-            line = self.lines.get(timeout=300)
+            line = self.lines.get(timeout=120)
             assert line is not None, text
             text += line
         return text
@@ -97,6 +97,15 @@ def test_a_manifest_its_shader_and_its_data(watch, bench, tmp_path):
     assert "CHANGED" in mended
     assert "not valid JSON" in watcher.after(tmp_path / "m.json", manifest[:-1])
     assert "same bits" in watcher.after(tmp_path / "m.json", manifest)
+
+
+def test_ctrl_c_during_a_measurement(watch, tmp_path):
+    (tmp_path / "a.comp").write_text(shader("z[i] = i;"))
+    watcher = watch("a.comp", "--threads", "4K", "--warmup", "1000000", "--verbose-progress")
+    while "verify" not in watcher.lines.get(timeout=120):
+        pass
+    watcher.process.send_signal(signal.SIGINT)
+    assert watcher.process.wait(timeout=120) == 130
 
 
 @pytest.mark.parametrize("arguments", [["missing.comp"], ["--manifest", "missing.json"], ["--experiment", "06"]])

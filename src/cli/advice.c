@@ -38,23 +38,26 @@ static void advise(const gml_result *result) {
                  {"'allow_unchanged'", "--set allow_unchanged=true", NULL, "if the outputs may stay as they were"},
                  {"'scratch'", "--set NAME.output=true", NULL, "to make it an output"}};
     const char *buffer = buffer_in(result);
-    for (size_t i = 0; i < GML_COUNT(cures); i++)
-        if (strstr(result->reason, cures[i].mention))
-            gml_log("  %-32s  %s",
-                    gml_label_format("%s%s%s", cures[i].before, cures[i].after ? buffer : "",
-                                     cures[i].after ? cures[i].after : "")
-                        .text,
-                    cures[i].when);
+    bool is_first = true;
+    for (size_t i = 0; i < GML_COUNT(cures); i++) {
+        if (!strstr(result->reason, cures[i].mention))
+            continue;
+        if (is_first)
+            gml_log("If the shader is right, one of these may mend it (or edit what --write-manifest saves):");
+        is_first = false;
+        const char *after = cures[i].after;
+        gml_log("  %-32s  %s",
+                gml_label_format("%s%s%s", cures[i].before, after ? buffer : "", after ? after : "").text,
+                cures[i].when);
+    }
 }
 
 void gml_advise_options(const gml_run *run) {
     const gml_run_experiment *experiment = run->experiments[0];
-    for (size_t i = 0; i < experiment->count; i++) {
-        const gml_result *result = experiment->results[i];
-        if (result->status != GML_FAILED || strstr(result->reason, "does not compile"))
-            continue;
-        gml_log("If the shader is right, change what was assumed, or save it to edit with --write-manifest.");
-        advise(result);
-        return;
-    }
+    for (size_t i = 0; i < experiment->count; i++)
+        if (experiment->results[i]->status == GML_FAILED &&
+            !strstr(experiment->results[i]->reason, "does not compile")) {
+            advise(experiment->results[i]);
+            return;
+        }
 }

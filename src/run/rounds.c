@@ -189,7 +189,7 @@ void gml_runner_admit(gml_runner *runner, gml_result *result, gml_case *c) {
     gml_held_case held = {result, bind(runner, result, c, &error)};
     bool ok = account(runner, result, "bind", start_ns, held.bound != NULL, &error);
     start_ns = gml_os_now_ns();
-    ok = ok && account(runner, result, "verify", start_ns, verify(runner, held, &error), &error);
+    ok = ok && held.bound && account(runner, result, "verify", start_ns, verify(runner, held, &error), &error);
     start_ns = gml_os_now_ns();
     if (ok && c->work.is_traced && !runner->desc.verify_only && !runner->desc.counts_no_bytes)
         ok = account(runner, result, "count bytes", start_ns, gml_trace_work(held, &error), &error);

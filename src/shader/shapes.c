@@ -22,25 +22,48 @@ static const char *part_name(const flattening *job, uint32_t type, uint32_t inde
     return gml_arena_format(job->arena, "%s_%u", *whole ? whole : "part", index);
 }
 
-static void add_fields(flattening *job, gml_shape shape, const char *name, uint32_t offset) {
+static void add_field(flattening *job, const char *name, uint32_t scalar, uint32_t components, uint32_t offset) {
+    const gml_type type = gml_module_scalar_type(job->module, scalar);
+    job->shape.types |= 1U << type;
+    *GML_APPEND(job->arena, job->shape.fields, job->shape.field_count) =
+        (gml_declared_field){name, type, components, offset};
+}
+
+/* A vector, or an array of scalars without gaps, which goes four to a field. False for any other type. */
+static bool add_run(flattening *job, gml_shape shape, const char *name, uint32_t offset) {
     const gml_module *module = job->module;
     const uint32_t parts = gml_type_parts(module, shape.type);
-    const bool is_vector = kind_of(module, shape.type) == SpvOpTypeVector && !shape.row_major && parts <= 4;
-    if (!parts || is_vector) {
-        const gml_type type = gml_module_scalar_type(module, parts ? gml_part_type(module, shape.type, 0) : shape.type);
-        job->shape.types |= 1U << type;
-        *GML_APPEND(job->arena, job->shape.fields, job->shape.field_count) =
-            (gml_declared_field){name, type, GML_MAX(parts, 1), offset};
-        return;
-    }
-    /* Once there are too many, one element of an array still tells its types. */
-    const bool is_struct = kind_of(module, shape.type) == SpvOpTypeStruct;
-    for (uint32_t i = 0; i < parts && ++job->steps < MOST_STEPS; i++) {
-        if (i && !is_struct && job->shape.field_count > GML_MAX_FIELDS)
-            return;
-        uint32_t within = 0;
-        const gml_shape part = gml_shape_part(module, shape, i, &within);
-        add_fields(job, part, part_name(job, shape.type, i, name), offset + within);
+    uint32_t stride = 0;
+    if (kind_of(module, shape.type) == SpvOpTypeStruct)
+        return false;
+    const gml_shape part = gml_shape_part(module, shape, 1, &stride);
+    if (gml_type_parts(module, part.type) || stride != gml_shape_bytes(module, part))
+        return false;
+    for (uint32_t i = 0; i < parts && (!i || job->shape.field_count <= GML_MAX_FIELDS); i += 4)
+        add_field(job, parts > 4 ? part_name(job, shape.type, i, name) : name, part.type, GML_MIN(parts - i, 4),
+                  offset + i * stride);
+    return true;
+}
+
+static void add_fields(flattening *job, gml_shape shape, const char *name, uint32_t offset) {
+    const gml_module *module = job->module;
+    const uint32_t *type = module->definitions[shape.type];
+    const uint32_t parts = gml_type_parts(module, shape.type);
+    if (!parts) {
+        add_field(job, name, shape.type, 1, offset);
+    } else if (gml_opcode(type) == SpvOpTypeMatrix && shape.row_major) {
+        for (uint32_t row = 0; row < gml_type_parts(module, type[2]); row++)
+            add_field(job, part_name(job, shape.type, row, name), gml_part_type(module, type[2], 0), parts,
+                      offset + row * shape.matrix_stride);
+    } else if (!add_run(job, shape, name, offset)) {
+        /* Once there are too many, one element of an array still tells its types. */
+        for (uint32_t i = 0; i < parts && ++job->steps < MOST_STEPS; i++) {
+            if (i && gml_opcode(type) != SpvOpTypeStruct && job->shape.field_count > GML_MAX_FIELDS)
+                return;
+            uint32_t within = 0;
+            const gml_shape part = gml_shape_part(module, shape, i, &within);
+            add_fields(job, part, part_name(job, shape.type, i, name), offset + within);
+        }
     }
 }
 

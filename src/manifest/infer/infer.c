@@ -134,7 +134,8 @@ static bool add_buffers(gml_inferring *job) {
 static bool infer(gml_inferring *job) {
     if (!gml_json(job->experiment, "threads") && !gml_json(job->experiment, "groups"))
         gml_add_missing(job, GML_MISSING_THREADS, "", "how many threads to run");
-    if (!gml_compile_first(job) || !gml_find_resource_uses(job->arena, &job->shader, &job->uses, job->error))
+    if (!gml_compile_first(job) || !gml_check_amounts(job) ||
+        !gml_find_resource_uses(job->arena, &job->shader, &job->uses, job->error))
         return false;
     gml_find_missing_push(job);
     if (job->uses.by_address)

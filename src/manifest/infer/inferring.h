@@ -45,6 +45,8 @@ gml_label gml_vector_name(gml_type type, uint32_t components);
 /* sizes.c: gives a buffer its `count`, or an image its `extent`, unless it has one. */
 void gml_infer_count(gml_inferring *job, const gml_resource_use *use, gml_element_type type, cJSON *buffer);
 void gml_infer_extent(gml_inferring *job, const gml_shader_binding *binding, cJSON *buffer);
+/* Refuses a grid or a count that is wrong at the first point, before each buffer would repeat the mistake. */
+bool gml_check_amounts(gml_inferring *job);
 /* A number or an expression, as text. */
 const char *gml_amount_text(gml_arena *arena, const cJSON *amount);
 /* The expression's value if it names nothing; else the expression. */

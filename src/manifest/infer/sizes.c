@@ -17,6 +17,25 @@ cJSON *gml_amount_json(const char *expression) {
                                                                                : cJSON_CreateString(expression);
 }
 
+static bool is_amount(gml_inferring *job, const cJSON *amount, const char *what) {
+    GML_EACH (side, amount)
+        if (!is_amount(job, side, what))
+            return false;
+    if (!amount || amount->child)
+        return true;
+    const char *text = gml_amount_text(job->arena, amount);
+    double number = 0;
+    if (!gml_evaluate(text, &job->point, &number, job->error)) /* a device's limit is not known yet */
+        return job->error->unsupported || strstr(text, "size_bytes") ||
+               GML_FAIL(job->error, "%s: %s", what, job->error->text);
+    return number > 0 || GML_FAIL(job->error, "%s: %s is not above 0", what, text);
+}
+
+bool gml_check_amounts(gml_inferring *job) {
+    return is_amount(job, gml_json(job->experiment, "threads"), "threads") &&
+           is_amount(job, gml_json(job->experiment, "groups"), "groups") && is_amount(job, job->desc->count, "count");
+}
+
 static const char *as_factor(gml_arena *arena, const char *text) {
     return strpbrk(text, "+-/%<>=&|") ? gml_arena_format(arena, "(%s)", text) : text;
 }
@@ -115,7 +134,6 @@ void gml_infer_count(gml_inferring *job, const gml_resource_use *use, gml_elemen
 }
 
 void gml_infer_extent(gml_inferring *job, const gml_shader_binding *binding, cJSON *buffer) {
-    static const char *const sides[] = {"its width", "its width and height", "its width, height and depth"};
     const int dimensions = (int)binding->dimensions;
     const char *layers = binding->is_layered ? threads_along(job, dimensions) : NULL;
     if (!gml_json(buffer, "layers") && (layers || binding->is_cube))
@@ -127,5 +145,6 @@ void gml_infer_extent(gml_inferring *job, const gml_shader_binding *binding, cJS
         cJSON_AddItemToArray(extent, gml_amount_json(threads_along(job, axis)));
     if (cJSON_GetArraySize(extent) < dimensions && !lacks_grid(job))
         gml_add_missing(job, GML_MISSING_EXTENT, gml_amount_text(job->arena, gml_json(buffer, "name")),
-                        gml_arena_format(job->arena, "%s, which this grid does not tell", sides[dimensions - 1]));
+                        gml_arena_format(job->arena, "its %d side%s, which this grid does not tell", dimensions,
+                                         dimensions > 1 ? "s" : ""));
 }

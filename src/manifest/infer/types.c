@@ -70,21 +70,37 @@ static bool add_records(const gml_resource_use *use, cJSON *buffer) {
     return true;
 }
 
-/* A head before the array, or too many fields: the block is taken as scalars of its only type, or else as words. */
-static gml_element_type add_scalars(const gml_block_shape *shape, cJSON *buffer) {
+/* Random values of its narrowest float are finite in any wider one, and serve as integers that index nothing. */
+static gml_type stand_in_type(const gml_resource_use *use) {
+    static const gml_type floats[] = {GML_F16, GML_F32};
+    const gml_block_shape *shape = &use->shape;
+    const bool is_plain_input =
+        !use->writes && !use->indexes && !use->index_limit && !use->ends_loops && !shape->has_lone_integer;
+    for (size_t i = 0; is_plain_input && i < GML_COUNT(floats); i++)
+        if (shape->types >> floats[i] & 1)
+            return floats[i];
+    return GML_TYPE_COUNT;
+}
+
+/* A head before the array, or too many fields: the block is taken as scalars of one type, or else as words. */
+static gml_element_type add_scalars(const gml_resource_use *use, cJSON *buffer) {
+    const gml_block_shape *shape = &use->shape;
     gml_type type = 0;
     while (type < GML_TYPE_COUNT && shape->types != 1U << type)
         type++;
+    if (type == GML_TYPE_COUNT)
+        type = stand_in_type(use);
     const bool is_opaque = type == GML_TYPE_COUNT;
     if (is_opaque)
         type = (shape->stride | shape->head_bytes) % 4 ? GML_U8 : GML_U32;
     const uint32_t bytes = (uint32_t)gml_type_bytes(type);
     cJSON_AddStringToObject(buffer, "type", gml_type_name(type).text);
-    return (gml_element_type){GML_MAX(shape->stride / bytes, 1), shape->head_bytes / bytes, is_opaque, true};
+    return (gml_element_type){(uint32_t)GML_MAX(gml_ceil_div(shape->stride, bytes), 1), shape->head_bytes / bytes,
+                              is_opaque, true};
 }
 
 gml_element_type gml_infer_type(const gml_resource_use *use, cJSON *buffer) {
     if (use->shape.field_count && !use->shape.head_bytes && add_records(use, buffer))
         return (gml_element_type){1};
-    return add_scalars(&use->shape, buffer);
+    return add_scalars(use, buffer);
 }
