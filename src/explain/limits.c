@@ -72,8 +72,12 @@ static unit time_memory(const gml_traffic *traffic, const gml_rates *rates) {
     return memory;
 }
 
-/* Loads and stores travel in opposite directions, at the same time. */
-static unit time_last_cache(const gml_step_trace *step, const counts *sum, const double *rate) {
+/* Loads and stores travel in opposite directions, at the same time. Whole sectors that go on to memory have paid for
+   their way through the cache in the memory's rate. */
+static unit time_last_cache(const gml_target *target, const gml_step_trace *step, const counts *sum,
+                            const double *rate) {
+    const double streamed =
+        GML_MIN(sum->stored.sectors - sum->partial_sectors, step->traffic.written / target->sector_bytes);
     unit loads = {0};
     unit stores = {0};
     add_part(&loads, GML_LIMIT_CACHE,
@@ -81,7 +85,7 @@ static unit time_last_cache(const gml_step_trace *step, const counts *sum, const
                      sum->loaded.sectors / rate[GML_RATE_CACHE_SECTOR_READS]));
     add_part(&stores, 2 * sum->partial_sectors > sum->stored.sectors ? GML_LIMIT_PARTIAL_WRITES : GML_LIMIT_CACHE,
              GML_MAX(sum->stored.lines / rate[GML_RATE_CACHE_LINE_WRITES],
-                     sum->stored.sectors / rate[GML_RATE_CACHE_SECTOR_WRITES]));
+                     (sum->stored.sectors - streamed) / rate[GML_RATE_CACHE_SECTOR_WRITES]));
     add_part(&stores, GML_LIMIT_ATOMICS,
              GML_MAX(sum->atomic_sectors / rate[GML_RATE_ATOMICS], step->busiest_line / rate[GML_RATE_TURNS]));
     return loads.ns > stores.ns ? loads : stores;
@@ -116,7 +120,7 @@ static unit time_waits(const gml_target *target, const gml_step_trace *step, con
 static void add_step(gml_explanation *explanation, const gml_step_trace *step, const gml_rates *rates) {
     const counts sum = count_step(step);
     const unit units[] = {time_memory(&step->traffic, rates),
-                          time_last_cache(step, &sum, rates->of),
+                          time_last_cache(&explanation->target, step, &sum, rates->of),
                           time_on_chip(&sum, rates->of),
                           time_waits(&explanation->target, step, &sum, rates->of),
                           {(double)step->groups / rates->of[GML_RATE_WORKGROUPS], .name = GML_LIMIT_LAUNCH}};
