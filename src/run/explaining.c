@@ -35,7 +35,7 @@ bool gml_trace_work(gml_held_case held, gml_error *error) {
     if (!c->work.is_traced)
         return true;
     /* Configurations of one variant do the same job, so one trace serves a whole search. */
-    if (reference && reference->planned.point.custom == c->point->custom &&
+    if (reference && reference->work.is_traced && reference->planned.point.custom == c->point->custom &&
         gml_at_same_point(&reference->planned, &held.result->planned))
         c->work.bytes = reference->work.bytes;
     else if (!gml_count_useful_bytes(held.bound, &c->work.bytes, error) && !error->unsupported)
