@@ -279,12 +279,20 @@ static bool write_copy(gml_arena *arena, const gml_instrument_desc *desc, gml_mo
     return gml_spirv_validate(&copy->shader, error);
 }
 
+/* These operations call the shader's own functions. lavapipe crashes on the copy of a shader with one. */
+static bool has_no_callbacks(const gml_shader *shader, gml_error *error) {
+    return !(shader->needs[GML_FEATURE_MATRIX_REDUCTIONS] || shader->needs[GML_FEATURE_MATRIX_PER_ELEMENT] ||
+             shader->needs[GML_FEATURE_MATRIX_BLOCK_LOADS]) ||
+           GML_UNSUPPORTED(error, "it hands functions to operations on cooperative matrices");
+}
+
 bool gml_shader_instrument(gml_arena *arena, const gml_instrument_desc *desc, gml_instrumented *copy,
                            gml_error *error) {
     gml_shader original = *desc->shader;
     gml_module module = {0};
     *copy = (gml_instrumented){original};
-    bool ok = add_log_binding(arena, copy, error) && gml_module_parse(&module, &original, original.entry, error) &&
+    bool ok = has_no_callbacks(&original, error) && add_log_binding(arena, copy, error) &&
+              gml_module_parse(&module, &original, original.entry, error) &&
               write_copy(arena, desc, &module, copy, error);
     gml_arena_free(&module.scratch);
     return ok;
