@@ -107,6 +107,7 @@ static uint64_t float_origins(const surveying *job) {
 static void survey(surveying *job) {
     gml_module *module = &job->module;
     gml_module_fold(module);
+    gml_module_lay_out(module);
     job->origins = gml_find_origins(&module->scratch, module);
     const gml_found_accesses found = gml_find_accesses(&module->scratch, module);
     for (size_t i = 0; i < found.count; i++)
