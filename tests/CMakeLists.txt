@@ -1,6 +1,9 @@
 add_executable(saboteur saboteur.c clocks.c faults.c disguises.c slow_gpu.c)
 target_link_libraries(saboteur PRIVATE gml)
 
+add_executable(replay_search ../bench/tuning/replay_search.c)
+target_link_libraries(replay_search PRIVATE gml)
+
 # Compiled even without libFuzzer, so that it keeps up with the code.
 if(GML_FUZZ)
     add_executable(fuzz_parsers fuzz/fuzz_parsers.c)

@@ -16,6 +16,7 @@ static struct {
     PFN_vkFreeMemory free;
     PFN_vkBindBufferMemory bind;
     PFN_vkMapMemory map;
+    PFN_vkCreateDevice create_device;
     PFN_vkQueueSubmit submit;
     PFN_vkWaitForFences wait;
     PFN_vkGetQueryPoolResults stamps;
@@ -92,6 +93,12 @@ static bool lost;
 
 void lose_the_device(void) { lost = true; }
 
+static VKAPI_ATTR VkResult VKAPI_CALL recover(VkPhysicalDevice adapter, const VkDeviceCreateInfo *info,
+                                              const VkAllocationCallbacks *callbacks, VkDevice *device) {
+    lost = false;
+    return real.create_device(adapter, info, callbacks, device);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
     if (lost)
         return VK_ERROR_DEVICE_LOST;
@@ -145,6 +152,8 @@ void install_driver_faults(gml_device *device) {
     WRAP(vkFreeMemory, free, free_memory);
     if (sabotage_wanted("log_places"))
         WRAP(vkBindBufferMemory, bind, bind);
+    if (sabotage_wanted("lose_by_axis"))
+        WRAP(vkCreateDevice, create_device, recover);
     WRAP(vkQueueSubmit, submit, submit);
     WRAP(vkWaitForFences, wait, wait_for);
     WRAP(vkGetQueryPoolResults, stamps, read_stamps);

@@ -10,6 +10,7 @@
      fail_allocation     the GML_NTH allocation fails
      fail_submission     the GML_NTH submission fails
      lose_device         the GML_NTH wait finds the device lost, as does all that follows
+     lose_by_axis        a case whose axis LOSE is 1 loses the device, until another is opened
      hang                the GML_NTH wait times out, as do all that follow, and tearing the device down would never end
  */
 #pragma once

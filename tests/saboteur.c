@@ -8,6 +8,7 @@
      first_run_only      they run only the first time
      flip_bit            the top bit of the last output's last element is flipped before each check
      flip_bit_late       only before the check that follows sampling
+     flops_as_time       a sample of a user's case takes as many nanoseconds as the case has flops
      and those of clocks.h */
 #include "cli/entry.h"
 #include "clocks.h"
@@ -69,6 +70,9 @@ static void weaken_device(gml_device *device) {
 static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) {
     if (step->kind == GML_STEP_DISPATCH)
         slow_down_next_dispatch();
+    const gml_value *loses = sabotage_wanted("lose_by_axis") ? gml_point_find(c->point, "LOSE") : NULL;
+    if (loses && loses->number == 1)
+        lose_the_device();
     bool only_clears = step->kind == GML_STEP_TRANSFER && !step->transfer.from.id && c->step_count > 1;
     return !only_clears && (sabotage_wanted("drop_work") || (sabotage_wanted("first_run_only") && !first_run));
 }
@@ -100,10 +104,14 @@ static void before_verifying(gml_gpu *gpu, gml_commands *recording, const gml_ca
         flip_top_bit(gpu, recording, view, c->resources[output].bytes - 1);
 }
 
+static double flops_as_time(gml_timed what, const gml_case *c, double ns) {
+    return what == GML_TIMED_SAMPLE && c->user.output_count ? (double)c->work.flops : ns;
+}
+
 int main(int argc, char **argv) {
-    return (int)gml_main(argc, argv,
-                         (gml_seams){disguise_driver,
-                                     weaken_device,
-                                     {drops_step, before_verifying},
-                                     clock_is_simulated() ? simulated_time : NULL});
+    gml_seams seams = {disguise_driver, weaken_device, {drops_step, before_verifying}};
+    seams.replace_time = sabotage_wanted("flops_as_time") ? flops_as_time : NULL;
+    if (clock_is_simulated())
+        seams.replace_time = simulated_time;
+    return (int)gml_main(argc, argv, seams);
 }

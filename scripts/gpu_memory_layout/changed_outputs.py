@@ -68,9 +68,10 @@ class OutputComparison:
             return True, "integers leave no room for rounding, so its layout or the answer itself changed"
         return False, checked
 
-    def of(self, new: Case, name: str) -> list[ChangedOutput]:
-        old = self._before.get(new.identity)
-        if not old or not new.time:
+    def of(self, new: Case, name: str, counterpart: Case | None) -> list[ChangedOutput]:
+        """The counterpart serves if the old run lacks the case itself, as it may lack a search's best."""
+        old = self._before.get(new.identity, counterpart)
+        if not old or not old.time or not new.time:
             return []
         after, changed = _digests(new), []
         for output, (digest, were_integers) in _digests(old).items():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from .changed_outputs import ChangedOutput, OutputComparison
 from .margins import Margins, Pair, pair_of
 from .quantities import format_value
-from .runs import Case, Run
+from .runs import Case, Identity, Run
 
 FAILING = ("slower", "broken", "failed")
 
@@ -120,15 +120,33 @@ def _cannot_judge(old: Run, new: Run, pairs: list[Pair]) -> str | None:
     return None
 
 
+def _cases_to_judge(run: Run, tuned: set[str], with_failures: bool) -> dict[Identity, Case]:
+    """A search may try other configurations each time, and times most of them only roughly. So its best at each point
+    stands for it, whichever configuration that is."""
+    cases = {
+        case.identity: case
+        for case in run.cases
+        if case.experiment not in tuned or (with_failures and case.status == "failed")
+    }
+    problems: Counter[object] = Counter()
+    for point, case in run.best_cases():
+        if case.experiment in tuned:
+            place = frozenset(point.items())
+            problems[case.experiment, place] += 1
+            cases[case.experiment, "", place | {("", problems[case.experiment, place])}] = case
+    return cases
+
+
 def compare(old: Run, new: Run, rules: Rules) -> Comparison:
-    before, after = ({case.identity: case for case in run.cases} for run in (old, new))
+    tuned = {search["experiment"] for run in (old, new) for search in run.raw.get("tuning", [])}
+    before, after = _cases_to_judge(old, tuned, with_failures=False), _cases_to_judge(new, tuned, with_failures=True)
     pairs = {key: pair for key, case in after.items() if key in before and (pair := pair_of(before[key], case))}
     margins = Margins(old, new, list(pairs.values()), rules.threshold)
     bits = OutputComparison(old, new)
     changes, outputs = [], []
     for key, case in after.items():
         change = _judge_times(pairs[key], margins) if key in pairs else _judge_status(before.get(key), case)
-        changed = bits.of(case, change.case)
+        changed = bits.of(case, change.case, before.get(key))
         # The time of what may be a wrong answer earns no praise.
         if any(output.fails for output in changed) and not rules.accept_changed_outputs and change.verdict != "slower":
             change = replace(change, verdict="changed", note="its output changed")

@@ -125,6 +125,17 @@ class Run:
     def _by_identity(self) -> dict[Identity, Case]:
         return {case.identity: case for case in self.cases}
 
+    def best_cases(self) -> list[tuple[Json, Case]]:
+        """Each problem's point of the shared axes, and its fastest case."""
+        found = (
+            (
+                best["point"],
+                self._by_identity.get((best["experiment"], best["variant"], frozenset(best["params"].items()))),
+            )
+            for best in self.raw.get("best", [])
+        )
+        return [(point, case) for point, case in found if case]
+
     def baseline_of(self, case: Case) -> Case | None:
         """The case that its speedup is over."""
         if not case.speedup:

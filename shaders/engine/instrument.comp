@@ -1,5 +1,6 @@
 // The functions that src/shader/instrument.c links into a copy of a shader, and calls around its accesses. Without
 // TRACE they only report those that are out of range. Parameters are const, which passes them by value.
+// With QUICK they report only how grave the gravest was, which a driver compiles in a third of the time.
 //
 // None has a loop: lavapipe ends a thread's loops after 65535 iterations in all, and the shader may need them. They are
 // inlined at every access, where each use of the buffer adds much to the time that a driver takes to compile.
@@ -69,13 +70,20 @@ uint gml_bytes(const uint region) { return about(region, GML_REGION_BYTES); }
 
 // Keeps the thread's first stray access of the gravest kind, which is in the upper bits of `access`.
 void gml_stray(const uint access, const uint region, const uint a, const uint b, const uint c) {
+#if QUICK
+    stray.x = max(stray.x, access >> GML_GRAVITY_SHIFT);
+#else
     bool is_graver = access >> GML_GRAVITY_SHIFT > stray.x >> GML_GRAVITY_SHIFT;
     stray = is_graver ? uvec2(access, region) : stray;
     stray_values = is_graver ? uvec3(a, b, c) : stray_values;
+#endif
 }
 
 void gml_finish() {
     if (stray.x == 0) return;
+#if QUICK
+    atomicMax(words[words[GML_LOG_STRAYS] + GML_STRAY_SEEN], stray.x);
+#else
     uint at = words[GML_LOG_STRAYS] + (stray.x & ((1 << GML_GRAVITY_SHIFT) - 1)) * GML_STRAY_WORDS;
     if (words[at + GML_STRAY_SEEN] != 0 || atomicExchange(words[at + GML_STRAY_SEEN], 1) != 0) return;
     words[at + GML_STRAY_GROUP] = group.x;
@@ -86,6 +94,7 @@ void gml_finish() {
     words[at + GML_STRAY_VALUES] = stray_values.x;
     words[at + GML_STRAY_VALUES + 1] = stray_values.y;
     words[at + GML_STRAY_VALUES + 2] = stray_values.z;
+#endif
 }
 
 uvec2 start_of(const uint region) { return uvec2(about(region, GML_REGION_ADDRESS), about(region, GML_REGION_ADDRESS + 1)); }
@@ -184,8 +193,10 @@ void main() {
     gml_start(uvec3(0), 0, 0, 0);
     gml_locate(uvec2(0), uvec2(0), 0);
     gml_texel(0, 0, gml_nearest(0, vec3(0), 0));
+    gml_finish();
+#if TRACE
     gml_log(0, 0, 0, 0, 0);
     gml_touch(0, gml_first_line(0), 0, 0);
-    gml_finish();
     gml_total(0, gml_enter(0, 0));
+#endif
 }

@@ -29,9 +29,9 @@ static void work(void *context) {
     gml_monitor_unlock(ahead->monitor);
 }
 
-/* One core is left to the thread that measures. It compiles by itself what no other has, so none need start. */
+/* The thread that measures compiles by itself what no other has, so none need start. */
 static void start(gml_ahead *ahead, gml_kernels *kernels) {
-    const size_t wanted = GML_MAX(gml_parallel_threads() - 1, 1);
+    const size_t wanted = gml_parallel_threads();
     *ahead = (gml_ahead){kernels, (gml_thread **)gml_allocate(wanted, sizeof(gml_thread *)), 0, gml_monitor_create()};
     while (ahead->thread_count < wanted && (ahead->threads[ahead->thread_count] = gml_thread_start(work, ahead)))
         ahead->thread_count++;

@@ -45,8 +45,8 @@ gml_build gml_build_describe(const gml_builder *builder, const gml_point *point,
 
 void gml_build_free(gml_build *build) {
     gml_kernel_destroy(build->kernel);
-    for (size_t trace = 0; trace < GML_COUNT(build->copies); trace++)
-        gml_kernel_destroy(build->copies[trace] ? build->copies[trace]->kernel : NULL);
+    for (size_t kind = 0; kind < GML_COPY_KIND_COUNT; kind++)
+        gml_kernel_destroy(build->copies[kind] ? build->copies[kind]->kernel : NULL);
     gml_arena_free(&build->arena);
 }
 
@@ -71,15 +71,16 @@ bool gml_build_shader(gml_build *build) {
     return build->has_shader;
 }
 
-static const gml_built_copy *find_library(gml_builder *builder, bool trace) {
+static const gml_built_copy *find_library(gml_builder *builder, gml_copy_kind kind) {
     gml_monitor_lock(builder->library_lock);
-    gml_built_copy *library = builder->libraries[trace];
+    gml_built_copy *library = builder->libraries[kind];
     if (!library) {
-        library = builder->libraries[trace] = gml_arena_allocate(&builder->arena, 1, sizeof *library);
+        library = builder->libraries[kind] = gml_arena_allocate(&builder->arena, 1, sizeof *library);
         const gml_shader_desc source = {builder->builtin_dir,
                                         "engine/instrument.comp",
                                         {builder->builtin_includes},
-                                        trace ? "#define TRACE 1\n" : "#define TRACE 0\n",
+                                        gml_arena_format(&builder->arena, "#define QUICK %d\n#define TRACE %d\n",
+                                                         kind == GML_QUICK_COPY, kind == GML_TRACING_COPY),
                                         ""};
         gml_shader_compile(&builder->arena, &source, &library->copy.shader, &library->error);
     }
@@ -87,14 +88,15 @@ static const gml_built_copy *find_library(gml_builder *builder, bool trace) {
     return library;
 }
 
-const gml_built_copy *gml_build_copy(gml_builder *builder, gml_build *build, bool trace) {
-    if (build->copies[trace])
-        return build->copies[trace];
-    const gml_built_copy *library = find_library(builder, trace);
-    gml_built_copy *made = build->copies[trace] = gml_arena_allocate(&build->arena, 1, sizeof *made);
+const gml_built_copy *gml_build_copy(gml_builder *builder, gml_build *build, gml_copy_kind kind) {
+    if (build->copies[kind])
+        return build->copies[kind];
+    const gml_built_copy *library = find_library(builder, kind);
+    gml_built_copy *made = build->copies[kind] = gml_arena_allocate(&build->arena, 1, sizeof *made);
     gml_shader_desc source = build->source;
     gml_shader with_lines;
-    const bool keeps_loops = trace || gml_gpu_device(builder->gpu)->type == GML_CPU;
+    const bool trace = kind == GML_TRACING_COPY;
+    const bool keeps_loops = kind != GML_CHECKING_COPY || gml_gpu_device(builder->gpu)->type == GML_CPU;
     source.line_info = true;
     made->error = library->error;
     if (made->error.text[0] || !gml_shader_compile(&build->arena, &source, &with_lines, &made->error))
@@ -113,5 +115,5 @@ void gml_build_kernel(gml_builder *builder, gml_build *build) {
     if (gml_build_shader(build) && !build->kernel && !build->error.text[0])
         build->kernel = gml_kernel_create(builder->gpu, &build->shader, build->subgroup_size, &build->error);
     if (build->kernel && build->source.foreign)
-        gml_build_copy(builder, build, false);
+        gml_build_copy(builder, build, GML_QUICK_COPY);
 }

@@ -5,7 +5,7 @@
 #include "gpu/gpu.h"
 #include "shader/instrument.h"
 
-/* A checking or a tracing copy, or the functions that such copies call. */
+/* An instrumented copy, or the functions that such copies call. */
 typedef struct gml_built_copy {
     gml_instrumented copy;
     gml_kernel *kernel;
@@ -18,7 +18,7 @@ typedef struct gml_builder {
     gml_arena arena;
     const char *builtin_dir, *builtin_includes, *device_macros;
     struct gml_monitor *library_lock;
-    gml_built_copy *libraries[2]; /* by whether they trace */
+    gml_built_copy *libraries[GML_COPY_KIND_COUNT];
 } gml_builder;
 
 typedef struct gml_build {
@@ -29,7 +29,7 @@ typedef struct gml_build {
     bool has_shader;
     gml_kernel *kernel;
     gml_error error;
-    gml_built_copy *copies[2];
+    gml_built_copy *copies[GML_COPY_KIND_COUNT];
 } gml_build;
 
 void gml_builder_start(gml_builder *builder, gml_gpu *gpu, const char *builtin_shader_dir);
@@ -43,6 +43,6 @@ gml_build gml_build_describe(const gml_builder *builder, const gml_point *point,
 void gml_build_free(gml_build *build);
 
 bool gml_build_shader(gml_build *build);
-/* For a user's shader, with its checking copy. */
+/* For a user's shader, with its quick copy. */
 void gml_build_kernel(gml_builder *builder, gml_build *build);
-const gml_built_copy *gml_build_copy(gml_builder *builder, gml_build *build, bool trace);
+const gml_built_copy *gml_build_copy(gml_builder *builder, gml_build *build, gml_copy_kind kind);

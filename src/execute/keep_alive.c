@@ -10,6 +10,7 @@ struct gml_keep_alive {
     gml_monitor *monitor; /* of what follows */
     double load_until_ns;
     bool paused, drained, stopping;
+    bool is_suspended; /* only the caller's thread uses it */
 };
 
 static void drain(gml_keep_alive *keep_alive) {
@@ -111,6 +112,13 @@ void gml_keep_alive_pause(gml_keep_alive *keep_alive) {
 }
 
 void gml_keep_alive_resume(gml_keep_alive *keep_alive) {
-    if (keep_alive && keep_alive->paused)
+    if (keep_alive && keep_alive->paused && !keep_alive->is_suspended)
         signal_flag(keep_alive, &keep_alive->paused, false);
+}
+
+void gml_keep_alive_suspend(gml_keep_alive *keep_alive, bool suspended) {
+    if (!keep_alive || (suspended && gml_keep_alive_is_loading(keep_alive)))
+        return;
+    keep_alive->is_suspended = suspended;
+    (suspended ? gml_keep_alive_pause : gml_keep_alive_resume)(keep_alive);
 }

@@ -15,3 +15,6 @@ bool gml_keep_alive_is_loading(const gml_keep_alive *keep_alive);
 /* Waits for the load's end, and returns with none of the thread's work left on the device. */
 void gml_keep_alive_pause(gml_keep_alive *keep_alive);
 void gml_keep_alive_resume(gml_keep_alive *keep_alive);
+/* A pause that gml_keep_alive_resume does not end, for a caller whose own short submissions keep the device busy: each
+   would wait behind the idle work. It does not begin during the load. */
+void gml_keep_alive_suspend(gml_keep_alive *keep_alive, bool suspended);

@@ -210,9 +210,9 @@ const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, 
 }
 
 const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
-                                       bool trace, const gml_instrumented **copy, gml_error *error) {
+                                       gml_copy_kind kind, const gml_instrumented **copy, gml_error *error) {
     entry *found = open_entry(kernels, point, dispatch, NULL);
-    const gml_built_copy *made = gml_build_copy(&kernels->builder, &found->build, trace);
+    const gml_built_copy *made = gml_build_copy(&kernels->builder, &found->build, kind);
     close_entry(kernels, found);
     *copy = &made->copy;
     if (!made->kernel)

@@ -25,9 +25,9 @@ const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, 
 /* Whether the file is one of the shaders so far, or one that they include. */
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path);
 
-/* The kernel of a checking or a tracing copy of the same shader, and that copy. */
+/* The kernel of an instrumented copy of the same shader, and that copy. */
 const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,
-                                       bool trace, const gml_instrumented **copy, gml_error *error);
+                                       gml_copy_kind kind, const gml_instrumented **copy, gml_error *error);
 
 /* Exempts the kernels so far from the next two. */
 void gml_kernels_keep_for_good(gml_kernels *kernels);

@@ -105,9 +105,9 @@ static size_t log_to_share(const gml_logged *run, const gml_instrumented *copy, 
     return 0;
 }
 
-void gml_logged_open(gml_logged *run, const gml_bound *bound, bool trace) {
+void gml_logged_open(gml_logged *run, const gml_bound *bound, gml_copy_kind kind) {
     const gml_case *c = bound->c;
-    *run = (gml_logged){.bound = *bound};
+    *run = (gml_logged){.kind = kind, .bound = *bound};
     run->bound.label = NULL;
     run->bound.is_instrumented = true;
     run->bound.launches = gml_arena_copy(&run->arena, bound->launches, c->step_count * sizeof *bound->launches);
@@ -123,7 +123,7 @@ void gml_logged_open(gml_logged *run, const gml_bound *bound, bool trace) {
         gml_error error = {0};
         const gml_instrumented *copy = NULL;
         const gml_kernel *kernel =
-            gml_kernels_get_copy(bound->context->kernels, c->point, &c->steps[i].dispatch, trace, &copy, &error);
+            gml_kernels_get_copy(bound->context->kernels, c->point, &c->steps[i].dispatch, kind, &copy, &error);
         if (kernel && count > GML_ADDRESS_REGIONS && copy->shader.needs[GML_FEATURE_BUFFER_ADDRESS])
             gml_error_set(&error, true, "more than %d buffers have addresses", GML_ADDRESS_REGIONS);
         if (error.text[0]) {
@@ -131,7 +131,7 @@ void gml_logged_open(gml_logged *run, const gml_bound *bound, bool trace) {
             continue;
         }
         run->bound.launches[i].kernel = kernel;
-        run->log_of[i] = trace ? 0 : log_to_share(run, copy, i);
+        run->log_of[i] = kind == GML_TRACING_COPY ? 0 : log_to_share(run, copy, i);
         if (run->log_of[i])
             continue;
         gml_step_log *log = GML_APPEND(&run->arena, run->logs, run->log_count);

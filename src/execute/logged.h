@@ -27,6 +27,7 @@ typedef struct gml_step_log {
 
 typedef struct gml_logged {
     gml_arena arena;
+    gml_copy_kind kind;
     gml_bound bound; /* with launches of its own */
     gml_step_log *logs;
     size_t log_count;
@@ -41,14 +42,16 @@ static inline gml_log_region gml_region_of(const gml_step_log *log, uint32_t reg
     return region < log->region_count ? log->regions[region] : (gml_log_region){0};
 }
 
-/* Without `trace`, steps that are bound alike share a log. Close it even if no step has a copy. */
-void gml_logged_open(gml_logged *run, const gml_bound *bound, bool trace);
+/* Unless they trace, steps that are bound alike share a log. Close it even if no step has a copy. */
+void gml_logged_open(gml_logged *run, const gml_bound *bound, gml_copy_kind kind);
 void gml_logged_close(gml_logged *run);
 /* After a gml_reset. It takes the care of a first run. */
 bool gml_logged_run(gml_logged *run, gml_error *error);
 bool gml_logged_fetch(gml_logged *run, const gml_step_log *log, uint32_t first_word, size_t words, void *out,
                       gml_error *error);
 
-/* After a run: what an access did when it was first out of range, or NULL if it never was. The text starts with a verb
-   and lives in the run's arena. */
+/* After a quick run: the gravest kind of stray access, or 0. */
+uint32_t gml_logged_gravest(const gml_logged *run);
+/* After any other: what an access did when it was first out of range, or NULL if it never was. The text starts with a
+   verb and lives in the run's arena. */
 const char *gml_logged_stray(gml_logged *run, const gml_step_log *log, size_t access);

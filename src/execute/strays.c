@@ -53,6 +53,14 @@ static const char *in_an_array(gml_arena *arena, const gml_access *access, const
                             (unsigned long long)bytes, has_index ? gml_label_format(" (index %lld)", index).text : "");
 }
 
+uint32_t gml_logged_gravest(const gml_logged *run) {
+    uint32_t gravest = 0;
+    for (const gml_step_log *log = run->logs; log && log < run->logs + run->log_count; log++)
+        if (log->copy->access_count)
+            gravest = GML_MAX(gravest, log->reply[log->settings[GML_LOG_STRAYS] + GML_STRAY_SEEN]);
+    return gravest;
+}
+
 const char *gml_logged_stray(gml_logged *run, const gml_step_log *log, size_t access) {
     const gml_access *about = &log->copy->accesses[access];
     const uint32_t *report = log->reply + log->settings[GML_LOG_STRAYS] + access * GML_STRAY_WORDS;

@@ -52,7 +52,7 @@ gml_explanation *gml_explain(gml_arena *arena, const gml_bound *bound, const gml
     gml_explanation *explanation = gml_arena_allocate(arena, 1, sizeof *explanation);
     gml_trace trace = {.arena = arena, explanation, bound->c, .predicts = desc->rates != NULL};
     explanation->target = desc->target;
-    gml_logged_open(&trace.run, bound, true);
+    gml_logged_open(&trace.run, bound, GML_TRACING_COPY);
     note_steps_without_log(&trace);
     const bool ok = !trace.run.log_count || gml_trace_record(&trace, error);
     explanation->has_run = ok && trace.run.log_count;

@@ -17,6 +17,11 @@ cJSON *gml_json_parse(const char *text, gml_error *error);
 static inline bool gml_json_is_number(const cJSON *node) { return cJSON_IsNumber(node) || cJSON_IsRaw(node); }
 /* Of a number, a string or a boolean. */
 gml_value gml_json_value(const cJSON *node);
+/* 0 unless the object has a number under the key. */
+static inline double gml_json_number(const cJSON *object, const char *key) {
+    const cJSON *node = cJSON_GetObjectItemCaseSensitive(object, key);
+    return gml_json_is_number(node) ? gml_json_value(node).number : 0;
+}
 cJSON *gml_json_create(gml_value value);
 
 /* json_edit.c */

@@ -8,6 +8,7 @@
 
 #define BLIND_DRAWS 100
 #define EFFORT_OF_A_DRAW 200000
+#define EFFORT_OF_A_REPAIR 4000
 
 /* ---- A space ---- */
 
@@ -104,11 +105,10 @@ gml_space_view *gml_space_view_create(gml_arena *arena, const gml_planned_case *
     gml_params *axes = &view->planned.point.axes;
     copy_axes(arena, axes);
     view->tuned = axes->items + axes->count - space->axis_count;
+    const gml_expression *const whole[FIRST_CLAUSE] = {space->where[0], space->where[1], space->slow};
     for (size_t i = 0; i < FIRST_CLAUSE + space->clause_count; i++)
-        view->conditions[i] = bind_condition(arena, view,
-                                             i < SLOW    ? space->where[i]
-                                             : i == SLOW ? space->slow
-                                                         : space->clauses[i - FIRST_CLAUSE]);
+        view->conditions[i] =
+            bind_condition(arena, view, i < FIRST_CLAUSE ? whole[i] : space->clauses[i - FIRST_CLAUSE]);
     return view;
 }
 
@@ -168,6 +168,7 @@ typedef struct walk {
     uint64_t effort_left;
     uint32_t start[GML_MAX_TUNED_NAMES]; /* the place of the value that each name takes first */
     gml_configurations found;
+    bool wants_one; /* and not to know whether there are more */
     gml_error ignored;
 } walk;
 
@@ -184,7 +185,7 @@ static bool descend(walk *job, size_t depth, uint64_t prefix) {
         if (job->found.count == job->most)
             return false;
         job->found.items[job->found.count++] = prefix;
-        return true;
+        return !job->wants_one;
     }
     const gml_axis *axis = &space->axes[depth];
     for (size_t i = 0; i < axis->count; i++) {
@@ -202,18 +203,29 @@ gml_configurations gml_space_list(gml_space_view *view, size_t most, uint64_t ef
     return job.found;
 }
 
+static bool walk_from(gml_space_view *view, uint64_t effort, uint64_t *configuration) {
+    walk job = {view, 1, effort, .found.items = configuration, .wants_one = true};
+    gml_space_digits(view->space, *configuration, job.start);
+    descend(&job, 0, 0);
+    return job.found.count;
+}
+
+bool gml_space_repair(gml_space_view *view, uint64_t *configuration) {
+    return walk_from(view, EFFORT_OF_A_REPAIR, configuration);
+}
+
 /* Blind draws are even. Only where they fail does a walk start from the last of them. */
 bool gml_space_draw(gml_space_view *view, uint32_t seed, uint64_t *configuration) {
     const gml_search_space *space = view->space;
-    walk job = {view, 1, EFFORT_OF_A_DRAW, .found.items = configuration};
+    uint32_t digits[GML_MAX_TUNED_NAMES];
+    gml_error ignored;
     seed = gml_mix(seed);
     for (size_t tries = 0; tries < BLIND_DRAWS; tries++) {
         for (size_t i = 0; i < space->axis_count; i++)
-            job.start[i] = gml_scale_below(gml_mix(seed++), (uint32_t)space->axes[i].count);
-        *configuration = gml_space_configuration(space, job.start);
-        if (gml_space_allows(view, *configuration, &job.ignored))
+            digits[i] = gml_scale_below(gml_mix(seed++), (uint32_t)space->axes[i].count);
+        *configuration = gml_space_configuration(space, digits);
+        if (gml_space_allows(view, *configuration, &ignored))
             return true;
     }
-    descend(&job, 0, 0);
-    return job.found.count;
+    return walk_from(view, EFFORT_OF_A_DRAW, configuration);
 }

@@ -57,5 +57,7 @@ typedef struct gml_configurations {
 
 /* The first `most` that are allowed, in rising order; fewer if `effort` values have been tried. Free the items. */
 gml_configurations gml_space_list(gml_space_view *view, size_t most, uint64_t effort);
+/* Changes the later names' values, as few as a short search finds, until `where` allows the configuration. */
+bool gml_space_repair(gml_space_view *view, uint64_t *configuration);
 /* An allowed one at random, the same for the same seed. False if a short search found none. */
 bool gml_space_draw(gml_space_view *view, uint32_t seed, uint64_t *configuration);

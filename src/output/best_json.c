@@ -13,6 +13,8 @@ static void add_best(cJSON *list, const gml_problem *problem, size_t index) {
     cJSON *object = timed_json(problem->cases[0], true);
     gml_json_add(object, "ci95_ns", gml_interval_json(problem->cases[0]->time.ci95));
     gml_json_add_count(object, "problem", index);
+    const gml_planned_case *planned = &problem->cases[0]->planned;
+    gml_json_add(object, "point", gml_params_json((gml_params){planned->point.axes.items, planned->shared_axis_count}));
     cJSON_AddBoolToObject(object, "by_agreement", problem->by_agreement);
     cJSON *ties = cJSON_AddArrayToObject(object, "ties");
     for (size_t i = 1; i < problem->leaders; i++)

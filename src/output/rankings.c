@@ -63,7 +63,8 @@ static void choose_rows(gml_arena *arena, const gml_run_experiment *experiment, 
 static void set_remarks(gml_grid *grid, size_t row, const gml_problem *problem, const gml_result *result,
                         const gml_ceilings *ceilings) {
     const bool ties = problem->leaders > 1 && result->rank && result->rank <= problem->leaders;
-    const char *kind = result->planned.yardstick ? "yardstick" : ties ? "tie" : "";
+    const char *kind = result->planned.yardstick ? "yardstick" : "";
+    kind = ties ? "tie" : kind;
     gml_text words = {0};
     gml_text_append(&words, "%s", result->stage == GML_SCREENED ? "few samples" : kind);
     gml_append_flags(&words, result, ceilings);
@@ -76,6 +77,8 @@ static void print_rows(const gml_run_experiment *experiment, const gml_problem *
     gml_grid grid = {0};
     const gml_result **rows = NULL;
     choose_rows(&grid.arena, experiment, problem, &rows, &grid.rows);
+    if (!rows)
+        return;
     gml_grid_column_named(&grid, "rank", false);
     gml_grid_column_named(&grid, "variant", true);
     for (size_t row = 0; row < grid.rows; row++) {
@@ -89,6 +92,8 @@ static void print_rows(const gml_run_experiment *experiment, const gml_problem *
     for (size_t row = 0; row < grid.rows; row++) {
         const double ratio = rows[row]->time.median / problem->cases[0]->time.median;
         gml_set_measurements(&grid, row, rows[row], ceilings);
+        if (rows[row]->answer_of == rows[row] && rows[row]->verdict.check == GML_CHECK_NONE)
+            gml_grid_set(&grid, row, "check", "reference");
         gml_grid_set(&grid, row, "time over 1st", row ? gml_label_format("%.3fx", ratio).text : "");
     }
     for (size_t row = 0; row < grid.rows; row++)
@@ -113,9 +118,9 @@ static void print_ranking(const gml_run_experiment *experiment, const gml_proble
     if (problem->leaders > 1)
         gml_text_append(&line, "; %zu more cannot be told apart from it%s", problem->leaders - 1,
                         problem->lead.ci95.known ? "" : " with so few samples");
-    else if (problem->count > 1)
+    else if (problem->count > 1 && problem->cases[1]->stage == GML_FINALIST)
         gml_text_append(&line, ", %.3fx as fast as the next", problem->lead.ratio);
-    else if (problem->by_agreement)
+    else if (problem->count == 1 && problem->by_agreement)
         gml_text_append(&line, ", but no other agrees with it, so nothing shows that it is right");
     say(&line);
     printf("\n");

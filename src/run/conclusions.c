@@ -61,12 +61,8 @@ static void find_speedups(gml_run_experiment *experiment) {
     }
 }
 
-/* A search's finalists come before the rest. */
 static int by_time(const void *a, const void *b) {
-    const gml_result *first = *(const gml_result *const *)a;
-    const gml_result *second = *(const gml_result *const *)b;
-    double difference =
-        first->stage == second->stage ? first->time.median - second->time.median : (double)second->stage - first->stage;
+    double difference = (*(const gml_result *const *)a)->time.median - (*(const gml_result *const *)b)->time.median;
     return (difference > 0) - (difference < 0);
 }
 
@@ -78,11 +74,13 @@ static gml_speedup lead_over(const gml_result *leader, const gml_result *other) 
 static void rank(gml_problem *problem) {
     const gml_result **cases = problem->cases;
     qsort((void *)cases, problem->count, sizeof *cases, by_time);
-    problem->leaders = cases[0]->stage != GML_SCREENED;
-    for (size_t i = 1; i < problem->count && cases[i]->stage != GML_SCREENED; i++) {
+    problem->leaders = 0;
+    for (size_t i = 0; i < problem->count; i++) {
         const gml_result *other = cases[i];
+        if (other->stage == GML_SCREENED) /* its few samples may have been lucky ones */
+            continue;
         gml_interval lead = lead_over(cases[0], other).ci95;
-        if (lead.known && lead.low > 1 && other->launch_key != cases[0]->launch_key)
+        if (problem->leaders && lead.known && lead.low > 1 && other->launch_key != cases[0]->launch_key)
             continue;
         memmove((void *)&cases[problem->leaders + 1], (void *)&cases[problem->leaders],
                 (i - problem->leaders) * sizeof *cases);

@@ -113,7 +113,8 @@ static uint32_t region_fact(gml_rewriting *job, const gml_found_access *access, 
 
 /* What a user may allow must not hide what nothing allows. */
 static uint32_t with_gravity(gml_writer *writer, const gml_access *access, uint32_t number) {
-    const uint32_t gravity = access->space == GML_SPACE_IMAGE ? 1 : 2 + access->by_address + 2 * access->writes;
+    const uint32_t gravity =
+        access->space == GML_SPACE_IMAGE ? GML_STRAY_TEXEL : GML_STRAY_READ + access->by_address + 2 * access->writes;
     return gml_writer_uint(writer, gravity << GML_GRAVITY_SHIFT | number);
 }
 

@@ -7,6 +7,11 @@
 #include "shader/shader.h"
 
 typedef enum gml_space { GML_SPACE_GLOBAL, GML_SPACE_SHARED, GML_SPACE_UNIFORM, GML_SPACE_IMAGE } gml_space;
+/* A quick copy checks as a checking one does, but reports only the gravest kind of stray access, in the first access's
+   place. */
+typedef enum gml_copy_kind { GML_QUICK_COPY, GML_CHECKING_COPY, GML_TRACING_COPY, GML_COPY_KIND_COUNT } gml_copy_kind;
+enum { GML_STRAY_TEXEL = 1, GML_STRAY_READ }; /* the least grave kinds; by address or a write is graver */
+
 typedef enum gml_access_kind { GML_LOAD, GML_STORE, GML_ATOMIC } gml_access_kind;
 
 typedef struct gml_position {

@@ -93,7 +93,9 @@ static bool has_no_strays(gml_logged *run, const gml_verify_desc *desc, gml_verd
     return true;
 }
 
-static bool stays_in_bounds(gml_logged *run, const gml_verify_desc *desc, gml_verdict *verdict, gml_error *error) {
+/* A quick run fails without a cause if it met anything graver than `passed_over`. */
+static bool stays_in_bounds(gml_logged *run, uint32_t passed_over, const gml_verify_desc *desc, gml_verdict *verdict,
+                            gml_error *error) {
     gml_bound *bound = &run->bound;
     const gml_case *c = bound->c;
     uint64_t *before = verdict->initial_digests =
@@ -102,7 +104,9 @@ static bool stays_in_bounds(gml_logged *run, const gml_verify_desc *desc, gml_ve
     bool ok = gml_reset(bound, GML_SECOND_POISON, error) &&
               (!bound->context->desc.guard_zone_bytes || fill_guard_zones(bound, error)) &&
               gml_digest(bound, is_input_or_output, before, error) && gml_logged_run(run, error) &&
-              has_no_strays(run, desc, verdict, error) && gml_digest(bound, is_input_or_output, after, error);
+              (run->kind == GML_QUICK_COPY ? gml_logged_gravest(run) <= passed_over
+                                           : has_no_strays(run, desc, verdict, error)) &&
+              gml_digest(bound, is_input_or_output, after, error);
     for (size_t i = 0; ok && i < c->resource_count; i++)
         ok = guard_zone_is_intact(bound, i, error) &&
              (before[i] == after[i] || !gml_is_constant(&c->resources[i]) ||
@@ -112,6 +116,26 @@ static bool stays_in_bounds(gml_logged *run, const gml_verify_desc *desc, gml_ve
                        c->resources[i].name));
     if (!ok)
         gml_memory_forget_contents(&bound->context->memory);
+    return ok;
+}
+
+/* Takes over the quick copies' run. Only if that meets a stray access are the copies built that say where it is. */
+static bool check(const gml_verifier *verifier, const gml_bound *bound, gml_logged *run, const gml_verify_desc *desc,
+                  gml_verdict *verdict, gml_error *error) {
+    const uint32_t harmless = desc->allows_stray_reads ? GML_STRAY_READ : GML_STRAY_TEXEL;
+    gml_error cause = {0};
+    bool ok = stays_in_bounds(run, verifier->omits_notes ? harmless : 0, desc, verdict, &cause);
+    if (!ok && !cause.text[0]) {
+        gml_logged_close(run);
+        gml_logged_open(run, bound, GML_CHECKING_COPY);
+        for (size_t i = 0; i < bound->c->step_count && !bound->context->desc.guard_zone_bytes; i++)
+            if (run->why_not[i])
+                gml_error_set(&cause, false, "the shader makes an access out of range, and %s", run->why_not[i]);
+        ok = !cause.text[0] && stays_in_bounds(run, 0, desc, verdict, &cause);
+    }
+    gml_logged_close(run);
+    if (!ok)
+        *error = cause;
     return ok;
 }
 
@@ -134,9 +158,8 @@ static bool check_with_guard_zones(gml_verifier *verifier, gml_case *c, const gm
     if (!bound)
         return false;
     gml_logged run;
-    gml_logged_open(&run, bound, false);
-    const bool ok = stays_in_bounds(&run, desc, verdict, error);
-    gml_logged_close(&run);
+    gml_logged_open(&run, bound, GML_QUICK_COPY);
+    const bool ok = check(verifier, bound, &run, desc, verdict, error);
     gml_release(bound);
     gml_arrays_trim(&context->arrays, 0);
     return ok;
@@ -145,11 +168,10 @@ static bool check_with_guard_zones(gml_verifier *verifier, gml_case *c, const gm
 bool gml_check_bounds(gml_verifier *verifier, gml_bound *bound, const gml_verify_desc *desc, gml_verdict *verdict,
                       gml_error *error) {
     gml_logged run;
-    gml_logged_open(&run, bound, false);
+    gml_logged_open(&run, bound, GML_QUICK_COPY);
     verdict->bounds = follows_everything(&run, verdict) ? GML_BOUNDS_CHECKED : GML_BOUNDS_BY_GUARD_ZONES;
-    const bool ok = verdict->bounds == GML_BOUNDS_CHECKED
-                        ? stays_in_bounds(&run, desc, verdict, error)
-                        : check_with_guard_zones(verifier, bound->c, desc, verdict, error);
+    if (verdict->bounds == GML_BOUNDS_CHECKED)
+        return check(verifier, bound, &run, desc, verdict, error);
     gml_logged_close(&run);
-    return ok;
+    return check_with_guard_zones(verifier, bound->c, desc, verdict, error);
 }

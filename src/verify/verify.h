@@ -22,6 +22,7 @@ typedef struct gml_verifier {
     gml_gpu *robust_gpu; /* these two serve the guard zones, once a user's shader has needed them */
     gml_context *robust_context;
     gml_passed *passed;
+    bool omits_notes; /* on stray accesses that fail nothing, since finding them takes another compilation */
 } gml_verifier;
 
 void gml_verifier_destroy(gml_verifier *verifier);

@@ -67,6 +67,8 @@ static void nominate(const gml_tuner *tuner, gml_tuned_case *tuned, const gml_co
     }
     for (size_t i = 0; i < search->count; i++) {
         gml_result *result = search->trials[i].result;
+        if (result->stage == GML_FINALIST) /* of an earlier attempt, whose rounds the next does not share */
+            result->stage = GML_SCREENED;
         if (result->status != GML_OK || result->stage == GML_ONLY_A_REFERENCE)
             continue;
         if (!fastest || (result->answer_of && !fastest->answer_of) ||
@@ -143,6 +145,20 @@ static bool hold_final(const gml_tuner *tuner, entrants list) {
     return is_whole;
 }
 
+/* The leaders' first times may all have been lucky ones. */
+static bool has_faster_outsider(const gml_tuner *tuner, entrants list) {
+    for (size_t i = 0; i < tuner->experiment->count; i++) {
+        const gml_result *outsider = tuner->experiment->results[i];
+        double best_ns = INFINITY;
+        for (size_t j = 0; j < list.count && outsider->stage == GML_SCREENED && gml_is_ranked(outsider); j++)
+            if (list.items[j].answer_of == outsider->answer_of)
+                best_ns = fmin(best_ns, list.items[j].result->time.median);
+        if (!isinf(best_ns) && (1 + outsider->least_half_width) * outsider->time.median < best_ns)
+            return true;
+    }
+    return false;
+}
+
 static bool measure_point(const gml_tuner *tuner, size_t point, const gml_compromise *compromises, size_t count) {
     const gml_tuning *tuning = tuner->tuning;
     gml_arena arena = {0};
@@ -153,7 +169,7 @@ static bool measure_point(const gml_tuner *tuner, size_t point, const gml_compro
     for (size_t t = 0; t < tuning->case_count; t++)
         if (tuning->cases[t].point == point)
             enter(&arena, &tuning->cases[t], &list);
-    const bool is_whole = hold_final(tuner, list);
+    const bool is_whole = hold_final(tuner, list) && !has_faster_outsider(tuner, list);
     gml_arena_free(&arena);
     return is_whole;
 }

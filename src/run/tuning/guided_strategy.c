@@ -8,27 +8,40 @@
 #include <math.h>
 #include <string.h>
 
-#define RANDOM_START 16
-#define RANDOM_ONE_IN 10
-#define PARENTS 8
+#define RANDOM_START 8
+#define RANDOM_ONE_IN 20
+#define UNGUIDED_ONE_IN 3
+#define PARENTS 4
 #define CANDIDATES 64
 #define WEIGHTS 65536
-#define LESSONS 64 /* for each choice */
+#define LESSONS 128 /* for each choice */
 #define LEARNING_RATE 0.3
-#define MAX_FEATURES (GML_MAX_TUNED_NAMES * (GML_MAX_TUNED_NAMES + 1) / 2)
+#define BANDS 8
+#define MAX_FEATURES (GML_MAX_TUNED_NAMES * GML_MAX_TUNED_NAMES)
 
 typedef struct features {
     uint32_t weights[MAX_FEATURES];
     size_t count;
 } features;
 
+static void add_feature(features *found, uint32_t first, uint32_t second, uint32_t first_value, uint32_t second_value) {
+    found->weights[found->count++] = gml_mix(first << 26 | second << 20 | first_value << 10 | second_value) % WEIGHTS;
+}
+
+/* A long list is cut into bands, so that a trial also tells of the values near its own. */
 static void find_features(const gml_search_space *space, uint64_t configuration, features *found) {
     uint32_t digits[GML_MAX_TUNED_NAMES];
+    uint32_t bands[GML_MAX_TUNED_NAMES];
     gml_space_digits(space, configuration, digits);
     found->count = 0;
-    for (uint32_t i = 0; i < space->axis_count; i++)
-        for (uint32_t j = i; j < space->axis_count; j++)
-            found->weights[found->count++] = gml_mix(i << 26 | j << 20 | digits[i] << 10 | digits[j]) % WEIGHTS;
+    for (uint32_t i = 0; i < space->axis_count; i++) {
+        const uint32_t count = (uint32_t)space->axes[i].count;
+        bands[i] = digits[i] * BANDS / count;
+        for (uint32_t level = 0, cuts = BANDS; level == 0 || cuts / 2 < count; level++, cuts *= 2)
+            add_feature(found, i, i, level, digits[i] * cuts / count);
+        for (uint32_t j = 0; j < i; j++)
+            add_feature(found, i, j, bands[i], bands[j]);
+    }
 }
 
 static double predict(const float *weights, const features *of) {
@@ -66,12 +79,11 @@ static size_t find_parents(const gml_search *search, gml_trial parents[PARENTS +
     return timed;
 }
 
-/* A list's order usually means something, so half of the changes are to a value nearby. */
+/* A list's order usually means something, so short steps are as likely as long ones, on a scale of doublings. */
 static uint32_t mutate(gml_search *search, uint32_t digit, size_t count) {
-    const size_t step = 1 + gml_search_random(search, 1 + count / 16);
-    if (gml_search_random(search, 2))
-        return gml_search_random(search, count);
-    return (uint32_t)(gml_search_random(search, 2) ? GML_MIN(digit + step, count - 1) : digit - GML_MIN(step, digit));
+    const size_t reach = (size_t)1 << gml_search_random(search, (size_t)log2((double)count) + 1);
+    const size_t step = (1 + gml_search_random(search, reach)) % count;
+    return (uint32_t)((digit + (gml_search_random(search, 2) ? step : count - step)) % count);
 }
 
 static uint64_t breed(gml_search *search, const gml_trial *parents) {
@@ -95,10 +107,14 @@ bool gml_guided_strategy(gml_search *search, uint64_t *next) {
     if (!search->model)
         search->model = gml_arena_allocate(&search->arena, WEIGHTS, sizeof(float));
     learn(search, search->model, parents[0].ns);
+    /* The model favours what it has seen, and alone would creep along a long list. */
+    const size_t wanted = gml_search_random(search, UNGUIDED_ONE_IN) ? CANDIDATES : 1;
     double best = -INFINITY;
     features of;
-    for (size_t tries = 0, found = 0; found < CANDIDATES && tries < 16 * (size_t)CANDIDATES; tries++) {
-        const uint64_t candidate = breed(search, parents);
+    for (size_t tries = 0, found = 0; found < wanted && tries < 16 * (size_t)CANDIDATES; tries++) {
+        uint64_t candidate = breed(search, parents);
+        if (!found && tries >= CANDIDATES && tries < 2 * (size_t)CANDIDATES) /* `where` ties the names together */
+            gml_space_repair(search->desc.view, &candidate);
         if (!gml_search_may_try(search, candidate))
             continue;
         found++;

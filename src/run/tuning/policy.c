@@ -142,12 +142,11 @@ static void turn_to(job *j, gml_tuned_case *tuned) {
 static void run_search(job *j, gml_tuned_case *tuned) {
     const gml_tuning_desc *desc = &j->tuner.tuning->desc;
     const bool is_guided = desc->budget_ns > 0;
-    const size_t ahead = is_guided ? 2 * (size_t)gml_parallel_threads() : FAR_AHEAD;
+    const size_t ahead = is_guided ? gml_guided_lead(gml_parallel_threads()) : FAR_AHEAD;
     gml_search *search = &tuned->search;
     const gml_search_calls calls = {prepare, measure, j, ahead};
-    const gml_strategy strategy = desc->configurations ? name_nothing
-                                  : is_guided          ? gml_guided_strategy
-                                                       : gml_random_strategy;
+    const gml_strategy searching = is_guided ? gml_guided_strategy : gml_random_strategy;
+    const gml_strategy strategy = desc->configurations ? name_nothing : searching;
     turn_to(j, tuned);
     gml_update_trials(tuned);
     for (size_t i = 0; i < GML_MIN(search->count, FAR_AHEAD); i++)

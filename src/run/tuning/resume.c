@@ -2,6 +2,7 @@
 #include "base/os.h"
 #include "build_info.h"
 #include "manifest/custom/variant.h"
+#include "manifest/json_file.h"
 #include "run/tuning/tuner.h"
 
 #include <stdlib.h>
@@ -91,13 +92,9 @@ static bool has_text(const cJSON *object, const char *key, const char *text) {
     return gml_json_text(object, key) && strcmp(gml_json_text(object, key), text) == 0;
 }
 
-static double number_of(const cJSON *object, const char *key) {
-    return cJSON_IsNumber(gml_json(object, key)) ? gml_json(object, key)->valuedouble : 0;
-}
-
 /* Only what ranks and shows the case is read. The run gets the rest as it was. */
 static void adopt(const gml_tuner *tuner, gml_tuned_case *tuned, uint64_t configuration, const cJSON *earlier) {
-    const double median_ns = number_of(earlier, "median_ns");
+    const double median_ns = gml_json_number(earlier, "median_ns");
     const char *reason = gml_json_text(earlier, "reason");
     const bool is_ok = has_text(earlier, "status", gml_status_name(GML_OK));
     if (is_ok ? !(median_ns > 0) : !reason)
@@ -110,12 +107,12 @@ static void adopt(const gml_tuner *tuner, gml_tuned_case *tuned, uint64_t config
         gml_samples_add(&result->samples, 0, &median_ns, 1);
         result->status = GML_OK;
         result->time = (gml_summary){median_ns, median_ns};
-        result->samples.clocks.canary_ns = number_of(earlier, "canary_ns");
+        result->samples.clocks.canary_ns = gml_json_number(earlier, "canary_ns");
         result->verdict.differs = cJSON_IsTrue(gml_json(earlier, "differs"));
         for (gml_check check = GML_CHECK_NONE; check <= GML_CHECK_BASELINE; check++)
             result->verdict.check = has_text(earlier, "check", gml_check_name(check)) ? check : result->verdict.check;
-        result->work.bytes = (uint64_t)number_of(earlier, "bytes");
-        result->work.flops = (uint64_t)number_of(earlier, "flops");
+        result->work.bytes = (uint64_t)gml_json_number(earlier, "bytes");
+        result->work.flops = (uint64_t)gml_json_number(earlier, "flops");
     } else {
         gml_error error;
         gml_error_set(&error, has_text(earlier, "status", gml_status_name(GML_SKIPPED)), "%s", reason);
@@ -130,8 +127,9 @@ void gml_resume(const gml_tuner *tuner) {
     const gml_experiment *experiment = tuner->experiment->experiment;
     for (size_t t = 0, families = 0; t < tuning->case_count; t++) {
         const gml_point *point = &tuning->cases[t].search.desc.view->planned.point;
-        if (tuning->cases[t].family == families && ++families)
+        if (tuning->cases[t].family == families)
             find_sources(tuner, point, point->custom->passes, point->custom->pass_count);
+        families = GML_MAX(families, tuning->cases[t].family + 1);
     }
     tuning->fingerprint = find_fingerprint(tuner);
     const cJSON *searches = gml_json(tuning->desc.earlier_run, "tuning");
@@ -143,7 +141,7 @@ void gml_resume(const gml_tuner *tuner) {
     tuning->was_restarted = !has_text(earlier, "fingerprint", gml_hash_label(tuning->fingerprint).text);
     if (tuning->was_restarted)
         return;
-    tuning->spent_ns = tuning->spent_before_ns = 1e9 * number_of(earlier, "spent_s");
+    tuning->spent_ns = tuning->spent_before_ns = 1e9 * gml_json_number(earlier, "spent_s");
     const cJSON *cases = gml_json(tuning->desc.earlier_run, "cases");
     GML_EACH (each, cases) {
         uint64_t configuration = 0;

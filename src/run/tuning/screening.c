@@ -5,7 +5,7 @@
 
 #define BATCH_NS (0.3 * GML_MS)
 #define MOST_BATCHES 3
-#define CLEAR_LOSER 1.25 /* times the best so far */
+#define CLEAR_LOSER 1.15 /* times the best so far */
 
 bool gml_tuner_recover(const gml_tuner *tuner) {
     gml_runner *runner = tuner->runner;
@@ -63,11 +63,17 @@ void gml_screen(const gml_tuner *tuner, gml_tuned_case *tuned, gml_result *resul
     const uint32_t iterations = runner->desc.iterations;
     runner->stopping = (gml_stopping_rule){iterations, iterations ? 1 : MOST_BATCHES, .batch_ns = BATCH_NS};
     result->stage = GML_MAX(result->stage, GML_SCREENED);
+    gml_context *context = runner->context;
+    gml_kernels_prepare(context->kernels, &result->planned.point, result->planned.describe);
+    gml_keep_alive_suspend(context->keep_alive, tuned->founder && runner->is_calibrated);
+    runner->verifier.omits_notes = true;
     admit(tuner, tuned, result);
     while (runner->held_count && (iterations || result->time.median <= CLEAR_LOSER * best_ns) &&
            gml_runner_take_round(runner)) {
     }
     gml_runner_release(runner, result);
+    runner->verifier.omits_notes = false;
+    gml_keep_alive_suspend(context->keep_alive, false);
     result->lost_device = result->status == GML_FAILED && gml_gpu_is_lost(runner->gpu);
     if (!tuned->founder && result->status == GML_OK && result->answer_of)
         tuned->founder = result;

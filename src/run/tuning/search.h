@@ -66,6 +66,8 @@ typedef bool (*gml_strategy)(gml_search *search, uint64_t *next);
 bool gml_random_strategy(gml_search *search, uint64_t *next);
 /* guided_strategy.c */
 bool gml_guided_strategy(gml_search *search, uint64_t *next);
+/* How far ahead to ask it, for so many compilers: further keeps them busier, but it then knows less. */
+static inline size_t gml_guided_lead(unsigned threads) { return 2 * (size_t)threads; }
 
 typedef struct gml_search_calls {
     void (*prepare)(void *context, gml_trial *trial); /* optional: it will be measured soon */
