@@ -1,6 +1,7 @@
 /* Verifies one configuration, and times it just well enough to tell whether it may be a leader. */
 #include "run/tuning/tuner.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define BATCH_NS (0.3 * GML_MS)
@@ -55,6 +56,11 @@ static void admit(const gml_tuner *tuner, gml_tuned_case *tuned, gml_result *res
     }
 }
 
+/* One sample may have been disturbed, so the first run must bear it out. */
+static bool is_clear_loser(const gml_held_case *held, double best_ns) {
+    return fmin(held->result->time.median, held->bound->first_run_ns) > CLEAR_LOSER * best_ns;
+}
+
 /* The runner holds no other case meanwhile, so a lost device is this one's doing. */
 void gml_screen(const gml_tuner *tuner, gml_tuned_case *tuned, gml_result *result, double best_ns) {
     gml_runner *runner = tuner->runner;
@@ -68,7 +74,7 @@ void gml_screen(const gml_tuner *tuner, gml_tuned_case *tuned, gml_result *resul
     gml_keep_alive_suspend(context->keep_alive, tuned->founder && runner->is_calibrated);
     runner->verifier.omits_notes = true;
     admit(tuner, tuned, result);
-    while (runner->held_count && (iterations || result->time.median <= CLEAR_LOSER * best_ns) &&
+    while (runner->held_count && (iterations || !is_clear_loser(&runner->held[0], best_ns)) &&
            gml_runner_take_round(runner)) {
     }
     gml_runner_release(runner, result);
