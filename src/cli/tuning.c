@@ -23,7 +23,8 @@ static bool options_suit_the_plans(const gml_session_desc *desc, gml_error *erro
     const bool searches = options->budget_s > 0 || options->share.count || options->configurations ||
                           options->best_json || options->best_header;
     if (options->against || options->verify_only) {
-        const char *option = options->against ? "--against" : options->profile ? "--profile" : "--verify-only";
+        const char *untimed = options->profile ? "--profile" : "--verify-only";
+        const char *option = options->against ? "--against" : untimed;
         const gml_planned_case *open =
             find_tuned(desc->selection, 2) ? find_tuned(desc->selection, 2) : find_tuned(desc->old, 2);
         if (searches)

@@ -35,9 +35,9 @@ static void add_member(election *vote, uint64_t configuration) {
 
 static void enlarge(election *vote, size_t size) {
     uint64_t configuration = 0;
-    while (vote->count < size && vote->draws < 2 * PANEL &&
-           gml_search_nth(&vote->tuned->search, vote->draws++, &configuration))
-        add_member(vote, configuration);
+    for (; vote->count < size && vote->draws < 2 * PANEL; vote->draws++)
+        if (gml_search_nth(&vote->tuned->search, vote->draws, &configuration))
+            add_member(vote, configuration);
 }
 
 static void screen_again(const election *vote, gml_result *member) {

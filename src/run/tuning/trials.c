@@ -32,7 +32,8 @@ void gml_update_trials(gml_tuned_case *tuned) {
     for (size_t i = 0; i < tuned->search.count; i++) {
         gml_trial *trial = &tuned->search.trials[i];
         const bool waits = trial->result->status == GML_NOT_RUN && trial->result->stage != GML_ONLY_A_REFERENCE;
-        trial->ns = gml_is_ranked(trial->result) ? trial->result->time.median : waits ? 0 : INFINITY;
+        const double without_a_time = waits ? 0 : INFINITY;
+        trial->ns = gml_is_ranked(trial->result) ? trial->result->time.median : without_a_time;
     }
 }
 
