@@ -90,7 +90,7 @@ static gml_cached_line *use_line(model *cache, uint32_t number) {
     gml_trace *trace = cache->trace;
     const uint32_t slot = slot_of(cache, number);
     if (!cache->table[slot]) {
-        GML_APPEND(&trace->scratch, trace->lines, trace->line_count)->number = number;
+        GML_APPEND(&trace->cache_scratch, trace->lines, trace->line_count)->number = number;
         cache->table[slot] = (uint32_t)trace->line_count;
     }
     const uint32_t link = cache->table[slot];
@@ -175,15 +175,17 @@ static void empty(model *cache) {
 void gml_model_cache(gml_trace *trace) {
     gml_explanation *explanation = trace->explanation;
     size_t touches = 1;
-    for (size_t i = 0; i < trace->step_count; i++)
+    for (size_t i = 0; i < trace->step_count; i++) {
+        gml_sort_touches(&trace->steps[i]);
         touches += trace->steps[i].touch_count;
+    }
     model cache = {trace,
                    &explanation->target,
                    (double)(1ULL << trace->line_shift),
                    .mask = (uint32_t)gml_floor_pow2(4 * touches) - 1,
                    .room = GML_MAX(explanation->target.cache_bytes / GML_LINE_BYTES >> trace->line_shift, 1),
-                   .traffic = gml_arena_allocate(&trace->scratch, trace->step_count, sizeof *cache.traffic)};
-    cache.table = gml_arena_allocate(&trace->scratch, cache.mask + 1ULL, sizeof *cache.table);
+                   .traffic = gml_arena_allocate(&trace->cache_scratch, trace->step_count, sizeof *cache.traffic)};
+    cache.table = gml_arena_allocate(&trace->cache_scratch, cache.mask + 1ULL, sizeof *cache.table);
     replay(&cache);
     keep_for_timing(&cache);
     empty(&cache);
@@ -197,7 +199,7 @@ void gml_model_cache(gml_trace *trace) {
     if (trace->c->point->cold || !trace->predicts)
         return;
     replay(&cache); /* a warm run starts with what the one before it left */
-    cache.traffic = gml_arena_allocate(&trace->scratch, trace->step_count, sizeof *cache.traffic);
+    cache.traffic = gml_arena_allocate(&trace->cache_scratch, trace->step_count, sizeof *cache.traffic);
     replay(&cache);
     keep_for_timing(&cache);
 }

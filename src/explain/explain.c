@@ -1,5 +1,7 @@
 #include "explain/trace.h"
 
+#include "base/parallel.h"
+
 static void note_steps_without_log(gml_trace *trace) {
     for (size_t i = 0; i < trace->c->step_count; i++) {
         const gml_step *step = &trace->c->steps[i];
@@ -15,7 +17,6 @@ static void note_steps_without_log(gml_trace *trace) {
 static void add_step(gml_trace *trace, gml_step_trace *step) {
     gml_explanation *explanation = trace->explanation;
     const gml_instrumented *copy = step->log->copy;
-    gml_count_costs(trace, step);
     explanation->workgroups += step->groups;
     explanation->sampled_workgroups += step->sampled_groups;
     explanation->cut |= step->cut;
@@ -30,17 +31,26 @@ static void add_step(gml_trace *trace, gml_step_trace *step) {
     }
 }
 
+/* The two logs are independent, so each has a thread. */
+static void read_log(void *context, size_t is_of_touches, size_t count) {
+    gml_trace *trace = context;
+    (void)count;
+    if (is_of_touches && trace->explanation->has_traffic)
+        gml_model_cache(trace);
+    for (size_t i = 0; !is_of_touches && i < trace->step_count; i++)
+        gml_count_costs(trace, &trace->steps[i]);
+}
+
 static void analyse(gml_trace *trace, const gml_rates *rates) {
     gml_explanation *explanation = trace->explanation;
     for (size_t i = 0; i < trace->step_count; i++)
         add_step(trace, &trace->steps[i]);
+    gml_parallel_for(2, 1, read_log, trace);
     gml_collect_lines(trace);
     for (size_t i = 0; i < explanation->omission_count; i++)
         explanation->has_traffic &= !explanation->omissions[i].hides_traffic;
-    if (explanation->has_traffic) {
-        gml_model_cache(trace);
+    if (explanation->has_traffic)
         gml_collect_records(trace);
-    }
     if (explanation->has_traffic && rates && trace->step_count)
         gml_predict(trace, rates);
     for (size_t i = 0; i < trace->step_count; i++)
@@ -64,6 +74,7 @@ gml_explanation *gml_explain(gml_arena *arena, const gml_bound *bound, const gml
                          gml_arena_format(&trace.scratch, "the whole case, since traced, %s", error->text), true);
     gml_logged_close(&trace.run);
     gml_arena_free(&trace.scratch);
+    gml_arena_free(&trace.cache_scratch);
     return ok || error->unsupported ? explanation : NULL;
 }
 

@@ -132,7 +132,6 @@ static bool fetch_logs(gml_trace *trace, gml_error *error) {
                               step->accesses, error) &&
              gml_logged_fetch(&trace->run, log, log->settings[GML_LOG_TOUCHES], step->touch_count * GML_TOUCH_WORDS,
                               step->touches, error);
-        gml_sort_touches(step);
     }
     return ok;
 }
