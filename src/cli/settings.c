@@ -88,7 +88,7 @@ static bool assign(const reading *job, const char *option, gml_assignment given)
     const bool is_block = is(option, "push") || is(option, "uniform");
     if (!given.name && !is_block && !is(option, "count"))
         return GML_FAIL(job->error, "'%s' is not NAME=VALUE", given.value);
-    if (is(option, "set"))
+    if (given.name && is(option, "set"))
         return set_any_key(job, given);
     if (given.name && (is(option, "count") || is(option, "init") || is(option, "expect")))
         return set_key(job, gml_json_object(settings->keys, given.name), option, given.value);

@@ -81,7 +81,8 @@ cJSON *gml_typed_list(gml_arena *arena, const char *text, gml_error *error) {
             cJSON_Delete(list);
             return NULL;
         }
-        if (!*(text += length))
+        text += length;
+        if (!*text)
             return list;
     }
 }

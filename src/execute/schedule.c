@@ -45,7 +45,7 @@ bool gml_can_stamp(const gml_bound *bound, gml_step_range steps) {
 /* A submission waits only at its start and signals only at its end, so it is cut wherever another queue is tied in. */
 static bool starts_segment(const gml_bound *bound, gml_step_range range, size_t index) {
     const gml_step *steps = bound->c->steps;
-    if (index == range.first || is_cut_before(bound, index))
+    if (is_cut_before(bound, index))
         return true;
     for (size_t other = range.first; other < range.end; other++)
         if (!share_a_queue(&steps[other], &steps[index]) &&
@@ -93,7 +93,7 @@ gml_schedule *gml_schedule_create(gml_arena *arena, gml_bound *bound, gml_step_r
     *schedule = (gml_schedule){bound, .stamped = gml_can_stamp(bound, steps)};
     for (size_t i = steps.first; i < steps.end; i++) {
         const gml_step *step = &c->steps[i];
-        if (starts_segment(bound, steps, i))
+        if (i == steps.first || starts_segment(bound, steps, i))
             *GML_APPEND(arena, schedule->segments, schedule->count) =
                 (segment){{i, i}, .recorded_ahead = step->kind != GML_STEP_HOST};
         segment *part = &schedule->segments[schedule->count - 1];
@@ -166,7 +166,7 @@ bool gml_schedule_run(gml_schedule *schedule, gml_duration *took, gml_error *err
             ok &= gml_commands_wait(schedule->segments[i].commands, error);
     double wall_ns = gml_os_now_ns() - start;
     *took = (gml_duration){GML_MAX(wall_ns, gml_os_clock_step_ns()), schedule->stamped,
-                           ok && schedule->stamped ? stamped_span(schedule) : 0};
+                           ok && schedule->stamped && schedule->count ? stamped_span(schedule) : 0};
     return ok;
 }
 

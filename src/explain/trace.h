@@ -67,7 +67,7 @@ typedef struct gml_step_trace {
 typedef struct gml_trace {
     gml_arena scratch;
     gml_arena cache_scratch; /* of gml_model_cache, which runs beside gml_count_costs */
-    gml_arena *arena; /* the explanation's */
+    gml_arena *arena;        /* the explanation's */
     gml_explanation *explanation;
     const gml_case *c;
     gml_logged run;

@@ -65,9 +65,10 @@ bool gml_same_inputs_and_sizes(const gml_user_data *a, const gml_user_data *b) {
 
 bool gml_answer_records(gml_arrays *store, const gml_answer *answer, size_t output, gml_records *records) {
     const gml_output_keys *keys = &answer->keys[output];
-    *records = (gml_records){&answer->data.outputs[output].layout, .count = keys->count};
+    const gml_user_output *described = &answer->data.outputs[output];
+    *records = (gml_records){.layout = &described->layout, .count = keys->count};
     bool stored = true;
-    for (uint32_t i = 0; i < records->layout->part_count; i++) {
+    for (uint32_t i = 0; i < described->layout.part_count; i++) {
         records->parts[i] = gml_arrays_find(store, keys->parts[i]);
         records->second_run[i] = keys->second_run[i] ? gml_arrays_find(store, keys->second_run[i]) : NULL;
         stored &= records->parts[i] && (records->second_run[i] || !keys->second_run[i]);
