@@ -94,11 +94,11 @@ static const generator *with_list(gml_user_case *user, const gml_custom_init *in
     const char *word = init->values->number ? init->values->number->text : NULL;
     if (init->count == 1 && word && gml_is_identifier(word) && !gml_point_find(&user->scope, word))
         gml_user_reject(user, "init: '%s' is not random, zero, index, permutation or an axis", word);
-    for (size_t i = 0; i < init->count; i++)
-        store(user, gml_user_number(user, init->values[i].number, "init"), type, (char *)(g + 1) + i * bytes);
     if (head.list_length && head.scalars % head.list_length)
         gml_user_reject(user, "init: a list of %zu values does not repeat evenly in %llu", init->count,
                         (unsigned long long)(g->scalars * gml_type_bytes(head.type) / bytes));
+    for (size_t i = 0; i < init->count; i++)
+        store(user, gml_user_number(user, init->values[i].number, "init"), type, (char *)(g + 1) + i * bytes);
     return g;
 }
 
