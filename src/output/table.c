@@ -58,7 +58,7 @@ static void append_reason(gml_text *text, const gml_run_experiment *experiment, 
             faults[row] += faults[i] > 0;
         gml_text_append(text, "[%zu] in %zu cases: ", faults[row], count);
     }
-    if (count)
+    if (count || !faults[first]) /* the case that it repeats may itself only refer to another */
         gml_text_append(text, "%s", experiment->results[row]->reason);
     else
         gml_text_append(text, "see [%zu]", faults[first]);
