@@ -1,10 +1,14 @@
 """Fixtures that several files share."""
 
+import signal
 import subprocess
 
 import pytest
 
 from manifests import Bench
+
+# A background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

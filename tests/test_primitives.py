@@ -111,8 +111,8 @@ def test_a_silent_tile_is_recomputed_from_the_input(tmp_path, experiment, shader
 
 
 def test_the_right_words_in_another_order_fail_a_stable_compaction(tmp_path):
-    rank = "subgroupBallotExclusiveBitCount(keepers)"
-    reversed_rank = f"(subgroupBallotBitCount(keepers) - 1 - {rank})"
+    rank = "subgroupBallotExclusiveBitCount(kept_lanes)"
+    reversed_rank = f"(subgroupBallotBitCount(kept_lanes) - 1 - {rank})"
     shaders = shaders_with(tmp_path, "compact/single_pass.comp", rank, reversed_rank)
     (case,) = cases_of(tmp_path, narrowed(COMPACTION, [1000], "tuned", kept_percent=[50]), shaders, status=1)
     assert "wrong result" in case["reason"]

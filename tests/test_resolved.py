@@ -61,8 +61,8 @@ def test_the_devices_are_listed_as_json():
 def test_progress_is_told_as_json_and_the_window_reads_it():
     done = execute("--experiment", "03", "--variant", "copy,read", "--quick", "--progress-json")
     lines = [line for line in done.stderr.splitlines() if line.startswith("{")]
-    assert [json.loads(line)["progress"] for line in lines] == [{"done": 0, "total": 2}, {"done": 1, "total": 2}]
-    job = Job([[sys.executable, "-c", "import sys; print(*sys.argv[1:], sep='\\n')", *lines, "[2/2] a case"]])
+    assert [json.loads(line)["progress"] for line in lines] == [{"done": done, "total": 2} for done in range(3)]
+    job = Job([[sys.executable, "-c", "import sys; print(*sys.argv[1:], sep='\\n')", *lines[:2], "[2/2] a case"]])
     while not job.finished:
         time.sleep(0.01)
     assert (job.progress, job.take_lines()[1:]) == (0.5, ["[2/2] a case"])

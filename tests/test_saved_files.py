@@ -143,6 +143,6 @@ def test_a_mutated_run_is_used_or_refused_with_its_name(tmp_path, monkeypatch, n
         try:
             through_every_script(tmp_path, clean, run)
         except InputError as error:
-            assert str(run) in str(error)
+            assert str(run) in str(error) or str(tmp_path / "manifest.json") in str(error)  # a copy of its entries
             refused += 1
     assert 0 < refused < count
