@@ -6,7 +6,7 @@ It needs only numpy. GML_EXECUTABLE names the executable, where that is not the 
 """
 
 import argparse
-import os
+import mmap
 import statistics
 import sys
 import time
@@ -56,7 +56,7 @@ def resident_mib() -> str:
     """Of this process and the engine's, on Linux."""
     children = [pid for path in Path("/proc/self/task").glob("*/children") for pid in path.read_text().split()]
     pages = [int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in ["self", *children]]
-    return " and ".join(f"{count * os.sysconf('SC_PAGE_SIZE') / 2**20:.1f}" for count in pages) + " MiB"
+    return " and ".join(f"{count * mmap.PAGESIZE / 2**20:.1f}" for count in pages) + " MiB"
 
 
 def main() -> None:

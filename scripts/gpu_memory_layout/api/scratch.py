@@ -4,6 +4,7 @@ small /dev/shm limits it."""
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -13,7 +14,9 @@ from typing import BinaryIO
 LARGE_BYTES = 4 << 20
 # The engine opens them through /proc, which it may not where this process has privileges.
 _OWN_FILES = Path("/proc/self/fd")
-_HAS_NAMELESS_FILES = hasattr(os, "memfd_create") and _OWN_FILES.is_dir() and _OWN_FILES.stat().st_uid == os.geteuid()
+_HAS_NAMELESS_FILES = False
+if sys.platform == "linux" and hasattr(os, "memfd_create"):
+    _HAS_NAMELESS_FILES = _OWN_FILES.is_dir() and _OWN_FILES.stat().st_uid == os.geteuid()
 
 
 def _new_folder_name() -> Path:
@@ -70,7 +73,7 @@ class Scratch:
     def data_file(self, suffix: str) -> tuple[Path, BinaryIO]:
         """Empty and open. Equal calls give equal names, which lets a search resume."""
         path = self.name(f"array-{len(self._files) + 1}{suffix}")
-        if _HAS_NAMELESS_FILES:
+        if sys.platform == "linux" and _HAS_NAMELESS_FILES:
             self._files.append(os.fdopen(os.memfd_create(path.name), "w+b", buffering=0))
             path.symlink_to(_OWN_FILES.resolve() / str(self._files[-1].fileno()))
         else:
