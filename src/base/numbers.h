@@ -37,3 +37,9 @@ static inline uint64_t gml_hash(uint64_t hash, const void *data, size_t bytes) {
     return hash;
 }
 #define GML_HASH(hash, value) gml_hash(hash, &(value), sizeof(value))
+
+static inline uint32_t gml_count_bits(uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555U;
+    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24;
+}

@@ -18,13 +18,8 @@ static gml_cached_line *line_at(const model *cache, uint32_t link) { return &cac
 
 static uint32_t count_bytes(const gml_line_bytes *bytes, uint32_t first, uint32_t count) {
     uint32_t found = 0;
-    for (uint32_t word = first / 32; word < (first + count) / 32; word++) {
-        uint32_t bits = bytes->bits[word];
-        if (bits == UINT32_MAX)
-            found += 32;
-        for (; bits && bits != UINT32_MAX; bits &= bits - 1)
-            found++;
-    }
+    for (uint32_t word = first / 32; word < (first + count) / 32; word++)
+        found += gml_count_bits(bytes->bits[word]);
     return found;
 }
 

@@ -20,13 +20,6 @@ typedef struct counting {
     double *turns;     /* of atomics, by a hash of their cache line */
 } counting;
 
-static uint32_t count_bits(uint32_t bits) {
-    uint32_t count = 0;
-    for (; bits; bits &= bits - 1)
-        count++;
-    return count;
-}
-
 gml_site gml_site_in(const gml_step_trace *step, uint32_t site, uint32_t texel_bytes) {
     gml_site found = step->log->copy->sites[site];
     if (!found.bytes) {
@@ -87,7 +80,7 @@ static uint32_t count_request(const counting *job, uint32_t first) {
     request.kind = access->reads && access->writes ? GML_ATOMIC : GML_LOAD + access->writes;
     request.lanes = job->step->lanes;
     request.bytes = site.bytes;
-    request.used_bytes = count_bits(site.used);
+    request.used_bytes = gml_count_bits(site.used);
     memset(request.addresses, 0xff, request.lanes * sizeof *request.addresses);
     uint32_t left = 0;
     for (uint32_t at = first, next = 0; at; at = next) {
