@@ -119,7 +119,9 @@ def mutate(document, dice):
 
 def through_every_script(folder, clean, run):
     compare.main([str(clean), str(run), "--format", "markdown"])
-    (folder / "manifest.json").write_text(json.dumps({"experiments": json.loads(run.read_text())["experiments"]}))
+    entries = load_run(run).entries.values()
+    as_written = [{key: value for key, value in entry.items() if key != "answers_to"} for entry in entries]
+    (folder / "manifest.json").write_text(json.dumps({"experiments": as_written}))
     artifacts.main([f"--run={run}", f"--root={folder}", f"--manifest={folder / 'manifest.json'}"])
     catalogue = load_catalogue(folder / "manifest.json")
     (experiment,) = catalogue.experiments
@@ -143,6 +145,6 @@ def test_a_mutated_run_is_used_or_refused_with_its_name(tmp_path, monkeypatch, n
         try:
             through_every_script(tmp_path, clean, run)
         except InputError as error:
-            assert str(run) in str(error) or str(tmp_path / "manifest.json") in str(error)  # a copy of its entries
+            assert str(run) in str(error)
             refused += 1
     assert 0 < refused < count
