@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from .plot import Panel, Plot, Point, Series, axis_words
 from .quantities import figure, quantity
@@ -14,6 +15,8 @@ PLATEAU_SHARE = 0.9
 STEP_SPREAD = 1.15
 TIE = 1.03
 MOST_CLAUSES = 4
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def _spots(plot: Plot) -> list[Spot]:
     ]
 
 
-def _is_yardstick(plot: Plot, case: Case) -> bool:
+def is_yardstick(plot: Plot, case: Case) -> bool:
     """Whether its variant only shows a bound, by doing less than the job."""
     return any(each["name"] == case.variant and each.get("yardstick") for each in plot.entry["variants"])
 
@@ -141,7 +144,7 @@ def _extremes(plot: Plot, best_first: bool) -> str:
     """Cases with a warning are passed over while most have none. Either way the title says so."""
     spots = _spots(plot)
     plotted = {id(spot.point.case): spot.point.y.value for spot in spots}
-    spots = [spot for spot in spots if not _is_yardstick(plot, spot.point.case)] or spots
+    spots = [spot for spot in spots if not is_yardstick(plot, spot.point.case)] or spots
     compared = [spot for spot in spots if _shows_speedup(plot, spot, plotted)]
     describe, spots = (_comparison, compared) if compared else (_range, spots)
 
@@ -167,7 +170,7 @@ def worst(plot: Plot) -> str:
     return _extremes(plot, best_first=False)
 
 
-def _holds_from(points: list[Point], holds: Callable[[Point], bool]) -> Point | None:
+def holds_from(points: list[Item], holds: Callable[[Item], bool]) -> Item | None:
     """The first point from which all the rest hold."""
     start = None
     for point in reversed(points):
@@ -177,7 +180,7 @@ def _holds_from(points: list[Point], holds: Callable[[Point], bool]) -> Point | 
     return start
 
 
-def _join(clauses: list[str]) -> str:
+def join_clauses(clauses: list[str]) -> str:
     return "; ".join(clauses[:MOST_CLAUSES]) + ("; …" if len(clauses) > MOST_CLAUSES else "")
 
 
@@ -202,13 +205,13 @@ def plateau(plot: Plot) -> str:
         def is_level(point: Point, level: float = level) -> bool:
             return PLATEAU_SHARE * level <= point.y.value <= level / PLATEAU_SHARE
 
-        start = _holds_from(series.points, is_level)
+        start = holds_from(series.points, is_level)
         if start and start.x is not None and start is not series.points[-1]:
             clauses.append(f"{_name(series)} at {plot.y.format(level)} from {plot.format_x(start.x)}")
         elif len(series.points) > 1:
             others.append(f"not {_name(series)}")
     where = f" ({plot.panels[0].title})" if plot.panels[0].title else ""
-    return f"Level within 10%{where}: {_join(clauses + others)}" if clauses else best(plot)
+    return f"Level within 10%{where}: {join_clauses(clauses + others)}" if clauses else best(plot)
 
 
 def levels(points: list[Point]) -> list[list[Point]]:
@@ -250,7 +253,7 @@ def _verdict(plot: Plot, points: list[Point]) -> str:
     wins = [point for point in points if _wins(point)]
     if len(wins) in (0, len(points)):
         return "throughout" if wins else "nowhere"
-    start, end = _holds_from(points, _wins), _holds_from(points[::-1], _wins)
+    start, end = holds_from(points, _wins), holds_from(points[::-1], _wins)
     if start:
         return f"from {plot.x_words(start.x or 0)}{'' if start is wins[0] else ' and in places below'}"
     if end:
@@ -261,7 +264,7 @@ def _verdict(plot: Plot, points: list[Point]) -> str:
 def crossover(plot: Plot) -> str:
     panels_by_verdict: dict[str, dict[str, list[str]]] = {}
     for panel, series in _lines(plot):
-        contenders = [point for point in series.points if not _is_yardstick(plot, point.case)]
+        contenders = [point for point in series.points if not is_yardstick(plot, point.case)]
         if points := [point for point in contenders if point.case.speedup and not point.case.is_baseline]:
             titles = panels_by_verdict.setdefault(_name(series), {}).setdefault(_verdict(plot, points), [])
             titles += filter(None, [panel.title])
@@ -273,7 +276,7 @@ def crossover(plot: Plot) -> str:
     for verdict, names in alike.items():
         subject, verb = " and ".join(names), f"beat{'s' * (len(names) == 1)} {plot.baseline_words}"
         sentences.append(f"{subject} never {verb}" if verdict == "nowhere" else f"{subject} {verb} {verdict}")
-    return _join(sentences) if sentences else best(plot)
+    return join_clauses(sentences) if sentences else best(plot)
 
 
 def finding(plot: Plot) -> str:

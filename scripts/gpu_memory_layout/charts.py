@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .analyses import finding
+from .answers import title_of
 from .files import PACKAGE, Json, distinct, file_name, slug
 from .plot import Plot, build_plot
 from .runs import Run
@@ -67,7 +67,7 @@ def charts_of(entry: Json, shown: list[Run], folders: list[Path], taken: Collect
     for suffix, runs in groups:
         for chart in entry.get("charts") or [DEFAULT_CHART]:
             if plot := build_plot(entry, chart, runs):
-                name, title = distinct(file_name(chart["name"]) + suffix, [*charts, *taken]), finding(plot)
+                name, title = distinct(file_name(chart["name"]) + suffix, [*charts, *taken]), title_of(plot)
                 png = _picture(plot, title, [folder / f"{name}.png" for folder in folders])
                 charts[name] = Chart(f"{name}.png", title, bool(suffix), png)
     return list(charts.values())

@@ -63,14 +63,8 @@ class Painter:
             return sorted(found, key=self.variants.index)
         return sorted(found) if all(isinstance(x, float) for x in found) else found
 
-    def is_log(self) -> bool:
-        values = [point.y.value for series in self.plot.all_series() for point in series.points]
-        wide = self.of_lines and not self.plot.y.higher_is_better and max(values) > 30 * min(values)
-        spread = 0 < 1.01 * min(values) < max(values)  # a logarithmic axis around one value collapses
-        return spread and self.plot.chart.get("y_scale", "log" if wide else "linear") == "log"
-
     def scale_values(self, axis: Axis, set_scale: Callable[[str], None]) -> None:
-        if self.is_log():
+        if self.plot.y_is_log:
             set_scale("log")
             values = [point.y.value for series in self.plot.all_series() for point in series.points]
             span = max(values) / min(values)
@@ -118,8 +112,7 @@ class Painter:
         if len(numbers) < len(xs) or not xs:
             axes.set_xticks(range(len(xs)), [self.plot.format_x(x) for x in xs], rotation=20, ha="right")
             return xs.index
-        wide = min(numbers) > 0 and max(numbers) >= 8 * min(numbers) and max(numbers) > 2 * numbers[len(numbers) // 2]
-        log = min(numbers) > 0 and self.plot.chart.get("x_scale", "log" if wide or len(xs) < 5 else "linear") == "log"
+        log = self.plot.is_log_x(numbers)
         if log:
             axes.set_xscale("log", base=2)
         place: Callable[[float], float] = math.log if log else float
@@ -251,7 +244,7 @@ class Painter:
         axes.set_ylim(places[-1] + 0.6, -0.6)
         axes.margins(x={1: 0.18, 2: 0.28 if self.rows_repeat else 0.4, 3: 0.45}[self.columns])
         self.draw_references(panel, axes.axvline)
-        axes.set_xlabel(self.plot.y_label + ", log scale" * self.is_log())
+        axes.set_xlabel(self.plot.y_label + ", log scale" * self.plot.y_is_log)
 
 
 def shortened(label: str, most: int = 64) -> str:

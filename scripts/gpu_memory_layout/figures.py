@@ -89,7 +89,7 @@ def _draw_panels(painter: Painter) -> Figure:
     if painter.of_lines:
         for axes in grid[: len(plot.panels) : columns]:
             axes.set_ylabel(_wrap(plot.y_label, SMALL_FONT, height - 0.9))
-        if not painter.is_log() and plot.y.name != "speedup":
+        if not plot.y_is_log and plot.y.name != "speedup":
             grid[0].set_ylim(bottom=0)
     return figure
 

@@ -58,6 +58,10 @@ class Plot:
         return str(self.chart.get("y_label", self.y.label.replace("the baseline", self.baseline_words)))
 
     @property
+    def y_words(self) -> str:
+        return self.y_label.replace(" (", ", in ").removesuffix(")") if self.y_label.endswith(")") else self.y_label
+
+    @property
     def baseline_words(self) -> str:
         baseline = baseline_of(self.entry)
         if not isinstance(baseline, dict):
@@ -71,10 +75,42 @@ class Plot:
         """A place on the x axis. A unit that the label has in brackets goes behind the number."""
         if isinstance(x, str):
             return x
+        return self._along_x(self.x.format(x))
+
+    def x_range(self, first: Value, last: Value) -> str:
+        return self._along_x(f"{self.format_x(first)} to {self.format_x(last)}")
+
+    def x_list(self, xs: list[Value]) -> str:
+        return self._along_x(listed([self.format_x(x) for x in xs]))
+
+    def _along_x(self, values: str) -> str:
         name, _, unit = self.x_label.removesuffix(")").partition(" (")
         if unit not in ("", "%"):
-            unit = " " + (re.sub(r"(?<=[a-z]{3})s$", "", unit) if x == 1 else unit)
-        return f"{name} = {self.x.format(x)}{unit}"
+            unit = " " + (re.sub(r"(?<=[a-z]{3})s$", "", unit) if values == "1" else unit)
+        return f"{name} = {values}{unit}"
+
+    def with_y_unit(self, values: str) -> str:
+        """Figures of y, with what they count if their format does not say."""
+        if self.y.name == "ceiling_share":
+            return f"{values} of the ceiling"
+        return f"{values} {self.y_words}" if values[-1].isdigit() or values[-1] == "×" else values
+
+    @property
+    def y_is_log(self) -> bool:
+        values = [point.y.value for series in self.all_series() for point in series.points]
+        wide = self.chart["kind"] == "line" and not self.y.higher_is_better and max(values) > 30 * min(values)
+        spread = 0 < 1.01 * min(values) < max(values)  # a logarithmic axis around one value collapses
+        return spread and self.chart.get("y_scale", "log" if wide else "linear") == "log"
+
+    def is_log_x(self, numbers: list[float]) -> bool:
+        """For a panel with these places, in order."""
+        wide = numbers[-1] >= 8 * numbers[0] and numbers[-1] > 2 * numbers[len(numbers) // 2]
+        return numbers[0] > 0 and self.chart.get("x_scale", "log" if wide or len(numbers) < 5 else "linear") == "log"
+
+    def numbers_along_x(self, point: Point) -> list[float]:
+        """The places of the panel that holds the point."""
+        panel = next(panel for panel in self.panels if any(point in series.points for series in panel.series))
+        return sorted({each.x for series in panel.series for each in series.points if isinstance(each.x, float)})
 
     def tag(self, run: Run) -> str:
         """Stands for a device where several share the chart, since their names are long."""
@@ -87,6 +123,10 @@ class Plot:
         return x if isinstance(x, str) else self.x.format(x)
 
 
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def axis_words(name: str, value: Value) -> str:
     if isinstance(value, str):
         return f"{value} cache" if name == "cache" else value
@@ -96,10 +136,11 @@ def axis_words(name: str, value: Value) -> str:
 def keep_only(cases: Iterable[Case], only: Json) -> list[Case]:
     """A filter on an axis passes the cases that lack that axis."""
     kept = list(cases)
-    for name, wanted in sorted(only.items(), key=lambda item: item[1] == "max"):
+    for name, wanted in sorted(only.items(), key=lambda item: item[1] in ("min", "max")):
         allowed: list[Value | None] = [axis_value(name, v) for v in (wanted if isinstance(wanted, list) else [wanted])]
-        if wanted == "max":
-            allowed = [max((value for case in kept if isinstance(value := case.get(name), float)), default=None)]
+        numbers = [value for case in kept if isinstance(value := case.get(name), float)]
+        if numbers and wanted in ("min", "max"):
+            allowed = [max(numbers) if wanted == "max" else min(numbers)]
         kept = [case for case in kept if case.get(name) is None or case.get(name) in allowed]
     return kept
 
@@ -112,7 +153,7 @@ def conditions(cases: list[Case]) -> str:
     return f"{size}{', ' * bool(size)}{' and '.join(caches)} cache"
 
 
-def _points(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:
+def points_of(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:
     points = []
     for case in cases:
         height, derived = y.of(case), x.of(case)
@@ -122,7 +163,7 @@ def _points(cases: list[Case], x: Quantity, y: Quantity) -> list[Point]:
     return points
 
 
-def _separating_axes(points: list[Point]) -> list[str]:
+def separating_axes(points: list[Point]) -> list[str]:
     """The axes that tell apart points which would otherwise fall on each other."""
     seen: dict[tuple[object, ...], set[Value]] = defaultdict(set)
     for point in points:
@@ -134,7 +175,7 @@ def _separating_axes(points: list[Point]) -> list[str]:
 def _series(run: Run, points: list[Point], by_variant: bool) -> list[Series]:
     found: dict[tuple[str, str], Series] = {}
     own_axes = {
-        variant: _separating_axes([point for point in points if point.case.variant == variant or not by_variant])
+        variant: separating_axes([point for point in points if point.case.variant == variant or not by_variant])
         for variant in {point.case.variant for point in points}
     }
     for point in points:
@@ -162,7 +203,7 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     unit = entry.get("unit", "items")
     x, y = quantity(chart.get("x", "variant"), unit), quantity(chart["y"], unit)
     split = chart.get("panels", "")
-    by_run = [(run, _points(keep_only(run.cases_of(entry["id"]), chart.get("only", {})), x, y)) for run in runs]
+    by_run = [(run, points_of(keep_only(run.cases_of(entry["id"]), chart.get("only", {})), x, y)) for run in runs]
     # A speedup is over the baseline that its run had, whatever the manifest says now.
     baselines = {run: baseline_of(run.entries[entry["id"]]) for run, points in by_run if points}
     entry = {**entry, "baseline": next(iter(baselines.values()), None)}

@@ -50,12 +50,15 @@ static cJSON *resolved_filter(const cJSON *written) {
 }
 
 static cJSON *with_resolved_filters(const cJSON *written) {
-    static const char *const keys[] = {"only", "instead"};
+    static const char *const keys[] = {"only", "instead", "of", "over", "at"};
     cJSON *list = cJSON_Duplicate(written, true);
-    for (cJSON *item = list ? list->child : NULL; item; item = item->next)
+    for (cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        if (gml_json(item, "answer"))
+            cJSON_ReplaceItemInObjectCaseSensitive(item, "answer", with_resolved_filters(gml_json(item, "answer")));
         for (size_t i = 0; i < GML_COUNT(keys); i++)
             if (gml_json(item, keys[i]))
                 cJSON_ReplaceItemInObjectCaseSensitive(item, keys[i], resolved_filter(gml_json(item, keys[i])));
+    }
     return list;
 }
 
