@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "case/array.h"
+#include "case/candidates.h"
 #include "case/device.h"
 #include "case/format.h"
 #include "case/image.h"
@@ -13,7 +14,7 @@
 
 #define GML_MAX_SLOTS 32
 #define GML_MAX_ELEMENTS 1024 /* of all of a shader's arrays of descriptors */
-#define GML_MAX_MACROS 10
+#define GML_MAX_MACROS 16
 #define GML_MAX_AFTER 4
 #define GML_MAX_INCLUDE_DIRS 16
 
@@ -301,6 +302,9 @@ struct gml_case {
     gml_user_data user;
     gml_work_desc work;
     gml_params metrics;
+    gml_open_choice *choices;
+    size_t choice_count;
+    const char *fallback; /* or NULL */
 };
 
 typedef enum gml_executor { GML_BY_SHADER, GML_BY_TRANSFER, GML_BY_CPU } gml_executor;

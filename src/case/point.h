@@ -14,6 +14,8 @@ typedef struct gml_params {
     size_t count;
 } gml_params;
 
+#define GML_MAX_CHOICES 8
+
 typedef struct gml_point {
     const char *shader_dir;
     const char *shader; /* the variant's, or NULL */
@@ -25,6 +27,7 @@ typedef struct gml_point {
     /* For the workload that the manifest itself describes. */
     const struct gml_custom_variant *custom;
     const char *manifest_dir;
+    uint8_t picks[GML_MAX_CHOICES]; /* set by the engine: a candidate for each of the case's tuned kernels */
 } gml_point;
 
 const gml_value *gml_params_find(gml_params params, const char *name);
