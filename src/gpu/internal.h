@@ -167,6 +167,7 @@ struct gml_kernel {
     VkPipeline pipeline;
     gml_arena arena;
     gml_params statistics;
+    uint32_t compiled_lanes;
 };
 
 /* What the launches of one submission refer to. */

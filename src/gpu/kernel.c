@@ -126,6 +126,13 @@ static double statistic_value(const VkPipelineExecutableStatisticKHR *statistic)
     }
 }
 
+static void query_lanes(gml_kernel *kernel) {
+    const VkPipelineInfoKHR pipeline = {VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = kernel->pipeline};
+    VkPipelineExecutablePropertiesKHR first = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR};
+    if (vkGetPipelineExecutablePropertiesKHR(kernel->gpu->device, &pipeline, &(uint32_t){1}, &first) >= 0)
+        kernel->compiled_lanes = first.subgroupSize;
+}
+
 static void query_statistics(gml_kernel *kernel) {
     const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                                     .pipeline = kernel->pipeline};
@@ -152,8 +159,10 @@ gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t s
         gml_kernel_destroy(kernel);
         return NULL;
     }
-    if (gpu->adapter->features.statistics.pipelineExecutableInfo)
+    if (gpu->adapter->features.statistics.pipelineExecutableInfo) {
+        query_lanes(kernel);
         query_statistics(kernel);
+    }
     return kernel;
 }
 
@@ -171,3 +180,7 @@ void gml_kernel_destroy(gml_kernel *kernel) {
 const gml_shader *gml_kernel_shader(const gml_kernel *kernel) { return kernel->shader; }
 
 gml_params gml_kernel_statistics(const gml_kernel *kernel) { return kernel->statistics; }
+
+bool gml_kernel_spills(const gml_kernel *kernel) { return gml_usage_spills(gml_read_usage(kernel->statistics)); }
+
+uint32_t gml_kernel_compiled_lanes(const gml_kernel *kernel) { return kernel->compiled_lanes; }

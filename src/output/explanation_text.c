@@ -147,24 +147,18 @@ static void print_notes(gml_arena *arena, const gml_explanation *explanation) {
     }
 }
 
-/* Each driver has its own names for these. */
 static void print_resources(gml_arena *arena, const gml_dispatch_record *dispatch) {
-    static const char *const wanted[] = {"*register count*", "?gprs", "*spill*", "*local memory size*",
-                                         "*scratch*size*"};
+    const gml_usage usage = gml_read_usage(dispatch->statistics);
     gml_text text = {0};
     gml_text_append(&text, "%s:", dispatch->shader);
-    for (size_t i = 0; i < dispatch->statistics.count; i++) {
-        const gml_param *statistic = &dispatch->statistics.items[i];
-        size_t match = 0;
-        while (match < GML_COUNT(wanted) && !gml_glob_matches(wanted[match], statistic->name))
-            match++;
-        if (match == 0)
-            gml_text_append(&text, " %.0f registers,", statistic->value.number);
-        else if (match == 3 && statistic->value.number == 0)
-            gml_text_append(&text, " no spills,");
-        else if (match < GML_COUNT(wanted))
-            gml_text_append(&text, " %s %.0f,", statistic->name, statistic->value.number);
-    }
+    if (usage.of[GML_REGISTERS].meaning)
+        gml_text_append(&text, " %.0f registers,", usage.of[GML_REGISTERS].value);
+    if (gml_usage_spills(usage))
+        gml_text_append(&text, " spills (%s: %.0f),", usage.of[GML_SPILLS].meaning, usage.of[GML_SPILLS].value);
+    else if (usage.of[GML_SPILLS].meaning)
+        gml_text_append(&text, " no spills,");
+    if (usage.of[GML_SCRATCH_BYTES].value > 0)
+        gml_text_append(&text, " %s of scratch,", gml_format_size((uint64_t)usage.of[GML_SCRATCH_BYTES].value).text);
     say("  ", gml_arena_format(arena, "%s %s shared", text.data, gml_format_size(dispatch->shared_bytes).text));
     free(text.data);
 }
