@@ -9,7 +9,7 @@
 #include "sweep.h"
 
 layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint count, key_bits, digit_bits, post_vectors; };
+layout(push_constant) uniform Push { uint count, key_bits, digit_bits, post_vectors, first_sweep; };
 layout(binding = 0) readonly buffer Vectors { uvec4 vectors[]; };
 layout(binding = 0) readonly buffer Keys { uint keys[]; };
 layout(binding = 1) buffer Table { uint tickets[GML_SORT_TICKET_WORDS], totals[GML_SORT_TOTAL_WORDS]; uvec4 posts[]; };
@@ -48,7 +48,7 @@ void main() {
     }
     for (; at < count / 4; at += threads) add(vectors[at]);
     if (thread_index() < count % 4) add(keys[count - 1 - thread_index()]);
-    for (uint i = thread_index(); i < post_vectors; i += threads) posts[i] = uvec4(0);
+    for (uint i = thread_index(); i < post_vectors; i += threads) posts[i] = uvec4(GML_SORT_NO_POST(first_sweep));
     barrier();
 
     for (uint i = thread; i < PASSES * DIGITS; i += WORKGROUP) {

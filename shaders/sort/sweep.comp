@@ -113,7 +113,7 @@ const uint WINDOW = PER_THREAD > 16 ? 4 : 8; // posts loaded at a time
 const uint MAX_POLLS = 256;
 
 void write_post(uint tile, uint post) {
-    atomicStore(posts[tile * DIGITS + own_digit], post + pass * RUNNING_COUNT, gl_ScopeDevice, 0, 0);
+    atomicStore(posts[tile * DIGITS + own_digit], post + GML_SORT_NO_POST(pass), gl_ScopeDevice, 0, 0);
 }
 
 // To exercise the fallback, every SILENT_PERIOD-th tile can seem to have stalled.
@@ -121,7 +121,7 @@ uint read_post(uint tile) {
 #if SILENT_PERIOD
     if (tile % SILENT_PERIOD == 0) return 0;
 #endif
-    return atomicLoad(posts[tile * DIGITS + own_digit], gl_ScopeDevice, 0, 0) - pass * RUNNING_COUNT;
+    return atomicLoad(posts[tile * DIGITS + own_digit], gl_ScopeDevice, 0, 0) - GML_SORT_NO_POST(pass);
 }
 
 // Adds the counts of the tiles before `end` to `sum`. If it gives up, tile `end - 1` is the one that is missing.

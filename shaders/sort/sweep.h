@@ -6,4 +6,7 @@
 #define GML_SORT_TICKET_WORDS 64
 #define GML_SORT_TOTAL_WORDS 1024
 
+// What a post holds, for that pass, before its tile has written it.
+#define GML_SORT_NO_POST(pass) ((pass) << 31)
+
 #endif
