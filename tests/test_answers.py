@@ -1,9 +1,9 @@
 """Titles from a chart's `answer`, on made-up runs where the effect is there, absent, reversed or not measured."""
 
 import pytest
-from test_analyses import case, compared, plot_of
 
 from gpu_memory_layout.answers import title_of
+from test_analyses import case, compared, plot_of
 
 NEW, OLD = {"variant": "new"}, {"variant": "old"}
 
@@ -18,7 +18,7 @@ def title(cases, *answer, y="gb_per_s", **chart):
 )
 def test_the_data_choose_the_verb_and_the_largest_ratio_is_passed_over(y, ratio, words):
     clause = {"of": NEW, "over": OLD, "at": {"n": 1}}
-    assert title(compared(ratio, 50), clause, y=y) == f"At n = 1: new {words} old"
+    assert title(compared(ratio, 50), clause, y=y) == f"new {words} old (n = 1)"
 
 
 @pytest.mark.parametrize(
@@ -35,19 +35,19 @@ def test_several_pairs_give_a_range(ratios, words):
 
 def test_overlapping_intervals_name_no_winner():
     cases = [case("old", 1, 100, ci95_ns=[80, 120]), case("new", 1, 90, ci95_ns=[80, 120])]
-    assert title(cases, {"of": NEW, "over": OLD}) == "At n = 1: new cannot be told from old"
+    assert title(cases, {"of": NEW, "over": OLD}) == "new is within the noise of old (n = 1)"
 
 
 def test_a_skipped_case_drops_its_clause_and_the_analysis_stands_in_for_all():
     cases = [*compared(2), case("old", 2, 100, 1), case("new", 2, None, status="skipped")]
     skipped, measured = ({"of": NEW, "at": {"n": n}} for n in (2, 1))
-    assert title(cases, skipped, measured) == "At n = 1: new is 2.00× as fast as old"
+    assert title(cases, skipped, measured) == "new is 2.00× as fast as old (n = 1)"
     assert title(cases, skipped) == "new is 2.00× as fast as old (n = 1)"
 
 
 def test_an_axis_is_compared_within_one_variant_and_a_rank_is_named():
     clause = {"of": {"n": "best"}, "over": {"n": "min"}, "at": NEW}
-    assert title(compared(1, 4, 2), clause) == "new at n = 2 is 4.00× as fast as n = 1"
+    assert title(compared(1, 4, 2), clause) == "new is 4.00× as fast at n = 2 as at 1"
     assert title(compared(1, 4), {**clause, "of_label": "two", "over_label": "one"}) == "two is 4.00× as fast as one"
 
 
@@ -58,21 +58,18 @@ def test_a_case_without_the_axis_meets_the_best_of_those_with_it():
 
 def test_speedups_over_different_baselines_are_not_called_speeds():
     clause = {"of": {"n": 2}, "over": {"n": 1}, "at": NEW}
-    assert title(compared(2, 6), clause, y="speedup") == "new at n = 2 has 3.00× the speedup over old of n = 1"
+    assert title(compared(2, 6), clause, y="speedup") == "new has 3.00× the speedup over old at n = 2 as at 1"
 
 
 def test_a_crossing_lies_where_the_drawn_lines_meet():
     cases = [case("old", 20, 20), case("old", 100, 100), case("new", 20, 30), case("new", 100, 30)]
     clause = {"kind": "crossing", "of": NEW, "over": OLD}
-    assert (
-        title(cases, clause, y="median_ns", x_scale="linear")
-        == "new overtakes old near n = 30 (measured at 20 and 100)"
-    )
+    assert title(cases, clause, y="median_ns", x_scale="linear") == "new overtakes old between n = 20 and 100, near 30"
     assert title(cases, clause, y="median_ns", x_scale="log", y_scale="log").startswith(
-        "new overtakes old near n = 30 "
+        "new overtakes old between n = 20 and 100, near 30"
     )
     assert title(cases, {**clause, "of": OLD, "over": NEW}, y="median_ns", x_scale="linear").startswith(
-        "old falls behind new near n = 30"
+        "old falls behind new between n = 20 and 100, near 30"
     )
 
 
@@ -85,7 +82,7 @@ def test_a_crossing_lies_where_the_drawn_lines_meet():
         ("crossing", (0.5, 2, 0.5), "beats old only at n = 2"),
         ("match", (0.5, 0.95, 1), "reaches 90% of old from n = 2"),
         ("match", (0.5, 0.6), "does not reach 90% of old anywhere in n = 1 to 2"),
-        ("plateau", (1, 1.9, 2, 1), "is within 10% of its best, 20.0 GB/s, at n = 2 and 3"),
+        ("plateau", (1, 1.9, 2, 1), "is within 10% of its best, 20.0 GB/s, only at n = 2 and 3"),
         ("value", (1, 2), "reaches 10.0 GB/s to 20.0 GB/s"),
     ],
 )
@@ -95,4 +92,17 @@ def test_the_kinds_that_follow_a_line(kind, ratios, words):
 
 def test_a_title_admits_a_warning_on_either_side():
     cases = [case("old", 1, 100, 1, flags=["noisy"]), case("new", 1, 50, 2)]
-    assert title(cases, {"of": NEW}).endswith("as fast as old, with a warning")
+    assert title(cases, {"of": NEW}).endswith("as fast as old (n = 1), with a warning")
+
+
+def test_a_title_says_nothing_twice():
+    first, second = ({"of": NEW, "at": {"n": n}} for n in (1, 2))
+    assert title(compared(2, 0.5), first, second) == "new is 2.00× as fast as old (n = 1), and 2.00× slower (n = 2)"
+    value = {"kind": "value", "of": OLD, "at": {"n": 1}}
+    assert title(compared(2, 3), first, value) == "At n = 1: new is 2.00× as fast as old; old reaches 10.0 GB/s"
+
+
+def test_a_share_is_of_the_stages_that_a_case_has():
+    cases = [case("old", 1, 100), case("new", 1, 100, stages_ns={"up": 30, "run": 20, "down": 50})]
+    clause = {"kind": "share", "of": {}, "stages": ["up", "down", "absent"]}
+    assert title(cases, clause, y="median_ns") == "new spends 80.0% of its time in up and down (n = 1)"

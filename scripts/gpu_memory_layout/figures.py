@@ -54,6 +54,13 @@ def _wrap(text: str, font: FontProperties, inches: float) -> str:
     return textwrap.fill(text, letters)
 
 
+def _wrap_title(title: str, inches: float) -> str:
+    """A line ends where a clause does, unless that takes more lines."""
+    flowing = _wrap(title, TITLE_FONT, inches)
+    by_clause = "\n".join(_wrap(clause, TITLE_FONT, inches) for clause in re.split(r"(?<=;) ", title))
+    return by_clause if by_clause.count("\n") <= flowing.count("\n") else flowing
+
+
 def _fixed_axes(plot: Plot, cases: list[Case]) -> list[str]:
     """Where the chart's filter leaves an axis one value, nothing else in the picture tells it."""
     names = [name for name in plot.chart.get("only", {}) if name not in AXES_OF_EVERY_CASE]
@@ -98,7 +105,7 @@ def _frame(figure: Figure, painter: Painter, title: str) -> None:
     """Grows the figure by the title above the panels, and by the legend and the devices below them."""
     plot, width = painter.plot, figure.get_figwidth()
     room = width - 0.3
-    title = _wrap(f"{title}, on [1] {plot.runs[0].device}" if len(plot.runs) > 1 else title, TITLE_FONT, room)
+    title = _wrap_title(title, room)
     footer = "\n".join(_wrap(_device_line(plot, run), SMALL_FONT, room) for run in plot.runs)
     entries = {**painter.legend, **painter.notes}
     labels = [shortened(label, 90) for label in entries]

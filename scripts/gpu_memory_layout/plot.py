@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .files import Json
-from .quantities import Quantity, ceiling_of, format_size, format_value, quantity
+from .quantities import RELATIVE, Quantity, ceiling_of, format_size, format_value, quantity
 from .runs import Case, Estimate, Run
 from .unresolved import Value, axis_value, baseline_of
 
@@ -58,8 +58,8 @@ class Plot:
         return str(self.chart.get("y_label", self.y.label.replace("the baseline", self.baseline_words)))
 
     @property
-    def y_words(self) -> str:
-        return self.y_label.replace(" (", ", in ").removesuffix(")") if self.y_label.endswith(")") else self.y_label
+    def y_name(self) -> str:
+        return self.y_label.partition(" (")[0]
 
     @property
     def baseline_words(self) -> str:
@@ -93,7 +93,10 @@ class Plot:
         """Figures of y, with what they count if their format does not say."""
         if self.y.name == "ceiling_share":
             return f"{values} of the ceiling"
-        return f"{values} {self.y_words}" if values[-1].isdigit() or values[-1] == "×" else values
+        if not values[-1].isdigit() and values[-1] != "×":
+            return values
+        unit = self.y_label.removesuffix(")").partition(" (")[2]
+        return f"{values} {unit} as its {self.y_name}" if unit else f"{values} {self.y_name}"
 
     @property
     def y_is_log(self) -> bool:
@@ -207,7 +210,7 @@ def build_plot(entry: Json, chart: Json, runs: list[Run]) -> Plot | None:
     # A speedup is over the baseline that its run had, whatever the manifest says now.
     baselines = {run: baseline_of(run.entries[entry["id"]]) for run, points in by_run if points}
     entry = {**entry, "baseline": next(iter(baselines.values()), None)}
-    if {x.name, y.name} & {"speedup", "slowdown"}:
+    if {x.name, y.name} & set(RELATIVE):
         by_run = [(run, points) for run, points in by_run if baselines.get(run) == entry["baseline"]]
     values = list(dict.fromkeys(point.case.get(split) for _, points in by_run for point in points))
     panels = []
@@ -227,7 +230,7 @@ def predicted(plot: Plot, run: Run, case: Case, metric: str) -> float | None:
     if value and plot.y.name == "gb_per_s":
         ceiling = ceiling_of(case)
         return ceiling * case.bytes / value if ceiling else None
-    if value and plot.y.name in ("speedup", "slowdown"):
+    if value and plot.y.name in RELATIVE:
         base = run.baseline_of(case)
         if not base or not base.metrics.get(metric):
             return None

@@ -10,12 +10,17 @@ from .unresolved import Value
 
 TIME_UNITS = ["ns", "µs", "ms", "s"]
 COUNT_PREFIXES = ["", "k", "M", "G", "T"]
+RELATIVE = ("speedup", "slowdown")  # to the baseline
 
 
 def figure(value: float) -> str:
     """Three significant digits, or all of the whole part."""
     decimals = 2 - math.floor(math.log10(abs(float(f"{value:.3g}")))) if value else 0
     return f"{value:,.{max(decimals, 0)}f}" if abs(value) >= 1e4 else f"{value:.{max(decimals, 0)}f}"
+
+
+def percent(share: float) -> str:
+    return figure(100 * share) + "%"
 
 
 def _scaled(value: float, step: int, units: list[str]) -> tuple[float, str]:
@@ -68,13 +73,6 @@ def _groups(case: Case) -> Estimate | None:
     return _exact(max(grids, default=None))
 
 
-def _registers(case: Case) -> Estimate | None:
-    statistics = (each.get("statistics", {}) for each in case.raw.get("dispatches", []))
-    return _exact(
-        max(filter(None, (each.get(name) for each in statistics for name in ("Register Count", "VGPRs"))), default=None)
-    )
-
-
 @dataclass(frozen=True)
 class Quantity:
     name: str
@@ -112,9 +110,6 @@ def _built_in(unit: str) -> dict[str, Quantity]:
         value, prefix = _scaled(rate, 1000, COUNT_PREFIXES)
         return f"{figure(value)}{prefix} {unit}/s"
 
-    def percent(share: float) -> str:
-        return figure(100 * share) + "%"
-
     quantities = [
         _rate("gb_per_s", "useful bytes (GB/s)", " GB/s", lambda c: c.bytes),
         _rate("gflop_per_s", "GFLOP/s", " GFLOP/s", lambda c: c.flops),
@@ -133,7 +128,7 @@ def _built_in(unit: str) -> dict[str, Quantity]:
         Quantity("flops_per_byte", "flops a byte", lambda c: _exact(c.flops / c.bytes if c.bytes else None), figure),
         Quantity("items", unit, lambda c: _exact(c.items), format_count, tick=format_count),
         Quantity("groups", "workgroups", _groups, format_count, tick=format_count),
-        Quantity("registers", "registers a thread", _registers, "{:g}".format),
+        Quantity("registers", "registers a thread", lambda c: _exact(c.registers), "{:g}".format),
     ]
     return {each.name: each for each in quantities}
 

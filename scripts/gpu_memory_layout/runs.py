@@ -10,7 +10,7 @@ from typing import Any
 from .files import InputError, Json, read_json, warn
 from .manifest import read_manifest
 from .schema import Reader, number_in
-from .unresolved import Value, axis_value, speedup_over
+from .unresolved import Value, axis_value, is_bound, registers_of, speedup_over
 
 FORMAT = "gpu-memory-layout-run"
 VERSION = 1
@@ -84,6 +84,15 @@ class Case:
     @property
     def own_axes(self) -> dict[str, Value]:
         return {name: value for name, value in self.params.items() if name not in AXES_OF_EVERY_CASE}
+
+    @property
+    def registers(self) -> float | None:
+        count: float | None = self.raw["registers"] if "registers" in self.raw else registers_of(self.raw)
+        return count
+
+    @property
+    def ceiling_binds(self) -> bool:
+        return bool(self.raw["ceiling_binds"] if "ceiling_binds" in self.raw else is_bound(self.raw))
 
     @property
     def warnings(self) -> set[str]:

@@ -1,15 +1,51 @@
 """Finds the points that a clause of a chart's `answer` names, and the words that tell them from the rest."""
 
-from collections.abc import Iterator
+import math
+from dataclasses import dataclass
 
 from .analyses import is_yardstick
 from .files import Json
 from .plot import Plot, Point, axis_words, keep_only, listed, points_of, separating_axes
-from .quantities import format_value, quantity
+from .quantities import RELATIVE, format_value, quantity
+from .runs import Estimate
 from .unresolved import Value
 
 RANKS = ("best", "worst")
 X = ""  # stands for the chart's x among the names of axes
+
+
+@dataclass(frozen=True)
+class Pair:
+    point: Point
+    other: Point
+    ratio: Estimate  # above 1 if `point` is faster, or for what is not a speed, higher
+
+    @property
+    def wins(self) -> bool:
+        return (self.ratio.interval or (self.ratio.value,))[0] > 1
+
+    @property
+    def x(self) -> Value:
+        return self.point.x or 0.0
+
+
+@dataclass(frozen=True)
+class Name:
+    variants: str
+    axes: list[str]
+
+    def __str__(self) -> str:
+        return self.variants + f" ({', '.join(self.axes)})" * bool(self.axes)
+
+
+def _quotient(above: Estimate, below: Estimate) -> Estimate:
+    (low, high), (least, most) = (each.interval or (each.value, each.value) for each in (above, below))
+    return Estimate(above.value / below.value, (low / most, high / least))
+
+
+def _values(points: list[Point], name: str) -> list[Value]:
+    found = (point.x if name == X else point.case.get(name) for point in points)
+    return list(dict.fromkeys(value for value in found if value is not None))
 
 
 class Selector:
@@ -29,7 +65,7 @@ class Selector:
         """A chart of speedups shows it as the line at 1, even if it has no point."""
         base = self.run.baseline_of(point.case)
         plotted = [each for each in self.points if each.case is base]
-        if base and not plotted and self.plot.y.name in ("speedup", "slowdown"):
+        if base and not plotted and self.plot.y.name in RELATIVE:
             plotted = points_of([base], self.plot.x, self.plot.y)
         return plotted[0] if plotted else None
 
@@ -54,28 +90,46 @@ class Selector:
                 points = [point for point in points if point.case.get(name) == chosen]
         return points
 
-    def pairs(self, clause: Json) -> Iterator[tuple[Point, Point]]:
+    def _pair(self, point: Point, other: Point) -> Pair:
+        y, speedup = self.plot.y, point.case.speedup
+        above, below = (other, point) if y.is_speed and not y.higher_is_better else (point, other)
+        ratio = _quotient(above.y, below.y)
+        # The run's own speedup is the same figure with a tighter interval, and is what the table shows.
+        is_same = y.is_speed and speedup and math.isclose(speedup.value, ratio.value, rel_tol=0.02)
+        return Pair(point, other, speedup if speedup and is_same and self.baseline(point) == other else ratio)
+
+    def pairs(self, clause: Json) -> list[Pair]:
         """Each point of `of` with the best one of `over` that is equal in all that neither names."""
-        named = {*clause.get("of", {}), *clause.get("over", {})}
-        others = self.choose(clause, "over") if "over" in clause else []
+        named = {*clause["of"], *clause.get("over", {})}
+        others, pairs = self.choose(clause, "over"), []
         for point in self.choose(clause, "of"):
             settings = [(name, point.case.get(name)) for name in ("variant", *point.case.params) if name not in named]
             alike = [each for each in others if all(each.case.get(name) in (value, None) for name, value in settings)]
             other = max(alike, key=self.merit, default=None) if "over" in clause else self.baseline(point)
-            if other and other.case is not point.case:
-                yield point, other
+            if other and other.case is not point.case and min(point.y.value, other.y.value) > 0:
+                pairs.append(self._pair(point, other))
+        return pairs
 
-    def line_of(self, point: Point) -> tuple[Value | None, ...]:
-        return tuple(point.case.get(name) for name in ("variant", *self.axes))
+    def compares_speeds(self, pair: Pair) -> bool:
+        """Not where the two heights are relative to different things."""
+        y, both = self.plot.y, (pair.point, pair.other)
+        if y.name in RELATIVE:
+            return len({id((self.baseline(each) or each).case) for each in both}) == 1
+        return y.is_speed and (y.name != "ceiling_share" or len({each.case.raw.get("ceiling") for each in both}) == 1)
 
-    def _values(self, points: list[Point], name: str) -> list[Value]:
-        found = (point.x if name == X else point.case.get(name) for point in points)
-        return list(dict.fromkeys(value for value in found if value is not None))
+    def lines(self, pairs: list[Pair]) -> list[list[Pair]]:
+        lines: dict[tuple[Value | None, ...], list[Pair]] = {}
+        for pair in pairs:
+            if pair.point.x is not None:
+                lines.setdefault(tuple(map(pair.point.case.get, ("variant", *self.axes))), []).append(pair)
+        return list(lines.values())
 
     def _axis_words(self, name: str, values: list[Value], every: list[Value]) -> str:
         numbers = sorted(value for value in values if isinstance(value, float))
         if len(numbers) < len(values):
-            return listed([axis_words(name, value) for value in values])
+            if "cache" in (name, name or self.plot.x.name):
+                return listed([axis_words("cache", value) for value in values])
+            return f"{quantity(name).label if name else self.plot.x_label} = {listed(list(map(str, values)))}"
         between = [value for value in every if isinstance(value, float) and numbers[0] <= value <= numbers[-1]]
         is_range = len(between) == len(numbers) > 2
         if name == X:
@@ -83,39 +137,24 @@ class Selector:
         words = [format_value(name, value) for value in numbers]
         return f"{quantity(name).label} = {f'{words[0]} to {words[-1]}' if is_range else listed(words)}"
 
-    def _parts(self, points: list[Point], along_x: bool) -> list[str]:
-        """The variants, then each axis of which the points do not have every plotted value."""
-        variants = self._values(points, "variant")
-        relatives = [point for point in self.points if point.case.variant in variants]
-        parts = [listed([str(variant) for variant in variants])]
-        for name in [X] * (self.plot.x.name != "variant" and not along_x) + self.axes:
-            values, every = self._values(points, name), self._values(relatives, name)
-            if len(values) == 1 or 0 < len(values) < len(every):
-                parts.append(self._axis_words(name, values, every))
-        return parts
+    def name(self, points: list[Point], along_x: bool = False) -> Name:
+        """The variants, and each axis of which the points have one value, or not every value that is plotted."""
+        axes = [X] * (self.plot.x.name != "variant" and not along_x) + self.axes
+        values = {name: _values(points, name) for name in ["variant", *axes]}
+        parts = []
+        for name in axes:
+            rest = [other for other in values if other != name and values[other]]
+            around = [p for p in self.points if all(set(_values([p], other)) <= set(values[other]) for other in rest)]
+            if len(values[name]) == 1 or 0 < len(values[name]) < len(_values(around, name)):
+                parts.append(self._axis_words(name, values[name], _values(around, name)))
+        return Name(listed(list(map(str, values["variant"]))), parts)
 
-    def name(self, points: list[Point], along_x: bool = False) -> tuple[str, str]:
-        """The points' name, and their setting."""
-        variants, *axes = self._parts(points, along_x)
-        return variants, ", ".join(axes)
-
-    def names(self, points: list[Point], others: list[Point], along_x: bool) -> tuple[str, str, str]:
+    def names(self, pairs: list[Pair], along_x: bool = False) -> tuple[Name, Name, list[str]]:
         """A name for each side, and the setting that they share."""
-        (variant, *axes), (other_variant, *other_axes) = (self._parts(each, along_x) for each in (points, others))
-        own, other_own = ([part for part in a if part not in b] for a, b in ((axes, other_axes), (other_axes, axes)))
-        shared = [part for part in axes if part in other_axes]
-        if variant == other_variant and own and other_own:
-            has_several = len(self._values(self.points, "variant")) > 1
-            return f"{variant} at " * has_several + ", ".join(own), ", ".join(other_own), ", ".join(shared)
-        was_chosen = not other_own and len({id(each.case) for each in others}) < len(self._alternatives(points, others))
-        first, second = (
-            name + f" ({', '.join(parts)})" * bool(parts)
-            for name, parts in ((variant, own), (other_variant, other_own))
+        one, other = (
+            self.name([pair.point for pair in pairs], along_x),
+            self.name([pair.other for pair in pairs], along_x),
         )
-        return first, "the best " * was_chosen + second, ", ".join(shared)
-
-    def _alternatives(self, points: list[Point], others: list[Point]) -> list[Point]:
-        """The points that differ from one of `others` only in axes that `points` lack."""
-        axes = {"variant", *(name for point in points for name in point.case.params)}
-        taken = {tuple(each.case.get(name) for name in axes) for each in others}
-        return [each for each in self.points if tuple(each.case.get(name) for name in axes) in taken]
+        shared = [part for part in one.axes if part in other.axes]
+        one, other = (Name(each.variants, [part for part in each.axes if part not in shared]) for each in (one, other))
+        return one, other, shared

@@ -61,10 +61,6 @@ def to_csv(runs: list[Run], experiment: str) -> bytes:
     return text.getvalue().encode()
 
 
-def _shown(estimate: Estimate | None, format_number: Callable[[float], str] = figure) -> str:
-    return format_number(estimate.value) if estimate else ""
-
-
 def _speedup_words(case: Case) -> str:
     if not case.speedup or case.is_baseline:
         return "baseline" if case.speedup else ""
@@ -72,20 +68,25 @@ def _speedup_words(case: Case) -> str:
     return f"{figure(case.speedup.value)}×{interval}"
 
 
-def _measurements(case: Case, unit: str | None) -> Row:
+def _measurements(case: Case, entry: Json) -> Row:
     if not case.time or not case.p95_ns:
         return {"check": case.status}
-    low_high = case.time.interval
-    share = quantity("ceiling_share")
+    table, unit, low_high = entry.get("table", {}), entry.get("unit"), case.time.interval
+
+    def cell(name: str, format_number: Callable[[float], str] | None = None) -> str:
+        estimate = None if name in table.get("hide", []) else quantity(name).of(case)
+        return (format_number or quantity(name).format)(estimate.value) if estimate else ""
+
     return {
         "check": case.raw.get("check"),
+        **{f" {heading}": cell(name) for name, heading in table.get("show", {}).items()},
         "median": format_time(case.time.value),
         "p95": format_time(case.p95_ns),
         "interval": f"±{(low_high[1] - low_high[0]) / 2 / case.time.value:.2%}" if low_high else "n/a",
-        "GB/s": _shown(quantity("gb_per_s").of(case)),
-        "GFLOP/s": _shown(quantity("gflop_per_s").of(case)),
-        f"M{unit}/s": _shown(quantity("items_per_s").of(case), lambda rate: figure(rate / 1e6)) if unit else "",
-        "ceiling": _shown(share.of(case), share.format),
+        "GB/s": cell("gb_per_s", figure),
+        "GFLOP/s": cell("gflop_per_s", figure),
+        f"M{unit}/s": cell("items_per_s", lambda rate: figure(rate / 1e6)) if unit else "",
+        "ceiling": cell("ceiling_share") if case.ceiling_binds else "",
         "speedup": _speedup_words(case),
         **{f"over {name}": figure(each.value) + "×" for name, each in case.speedups_over.items()},
     }
@@ -115,7 +116,7 @@ def readable_table(entry: Json, cases: list[Case]) -> Table:
         }
         for case in cases
     ]
-    parts = [identities, [_measurements(case, entry.get("unit")) for case in cases], remarks]
+    parts = [identities, [_measurements(case, entry) for case in cases], remarks]
     kept = [(part, name) for part in parts for name in _columns(part) if any(row.get(name) for row in part)]
     return [name.strip() for _, name in kept], [
         [part[i].get(name) or "" for part, name in kept] for i in range(len(cases))

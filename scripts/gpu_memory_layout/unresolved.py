@@ -60,3 +60,16 @@ def speedup_over(entry: Json, case: "Case", cases: list["Case"]) -> "Case | None
         and all(value == case.params.get(name, value) for name, value in other.params.items() if name not in swept)
     ]
     return min(found, key=lambda other: other.time.value / (other.items or 1) if other.time else 0, default=None)
+
+
+def registers_of(case: Json) -> float | None:
+    statistics = (each.get("statistics", {}) for each in case.get("dispatches", []))
+    counts = (each.get(name) for each in statistics for name in ("Register Count", "VGPRs"))
+    return max(filter(None, counts), default=None)
+
+
+def is_bound(case: Json) -> bool:
+    """Whether its ceiling bounds it, the roofline aside."""
+    reuses = case["bytes"] > 2 * (case.get("working_set_bytes") or case["bytes"])
+    in_cache = "cache_assisted" in case["flags"] and case["params"].get("cache") == "warm"
+    return case.get("ceiling") == "fp32" or not (reuses or in_cache or case.get("depends_on_host"))

@@ -154,6 +154,8 @@ cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experim
     add_times(object, result);
     add_speedups(object, result, experiment);
     add_work(object, &result->work);
+    cJSON_AddBoolToObject(object, "ceiling_binds", gml_result_ceiling_binds(result, ceilings));
+    gml_json_add(object, "registers", gml_positive_or_null(gml_result_registers(result)));
     cJSON_AddStringToObject(object, "memory", result->memory);
     cJSON *dispatches = cJSON_AddArrayToObject(object, "dispatches");
     for (size_t i = 0; i < result->dispatch_count; i++)

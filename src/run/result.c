@@ -64,6 +64,32 @@ double gml_result_ceiling_share(const gml_result *result, const gml_ceilings *ce
     return gml_rate(&result->work, result->time.median) / ceilings->rate[result->work.ceiling];
 }
 
+bool gml_result_ceiling_binds(const gml_result *result, const gml_ceilings *ceilings) {
+    const gml_work_desc *work = &result->work;
+    if (result->status != GML_OK || !(gml_result_ceiling_share(result, ceilings) > 0))
+        return false;
+    /* An update in place counts each byte twice; more than that is reuse. */
+    const bool reuses = work->working_set_bytes && work->bytes > 2 * work->working_set_bytes;
+    const bool from_cache = reuses || (!result->planned.point.cold && is_cache_assisted(result, ceilings));
+    const bool of_arithmetic = work->ceiling == GML_CEILING_FP32;
+    const double memory_ns = (double)work->bytes / ceilings->rate[of_arithmetic ? GML_CEILING_READ : work->ceiling];
+    const double arithmetic_ns = (double)work->flops / ceilings->rate[GML_CEILING_FP32];
+    if (of_arithmetic)
+        return from_cache || arithmetic_ns >= memory_ns;
+    return !from_cache && !result->depends_on_host && memory_ns >= arithmetic_ns;
+}
+
+double gml_result_registers(const gml_result *result) {
+    static const char *const names[] = {"Register Count", "VGPRs"}; /* NVIDIA's and AMD's */
+    double most = 0;
+    for (size_t i = 0; i < result->dispatch_count; i++)
+        for (size_t k = 0; k < GML_COUNT(names); k++) {
+            const gml_value *count = gml_params_find(result->dispatches[i].statistics, names[k]);
+            most = count ? fmax(most, count->number) : most;
+        }
+    return most;
+}
+
 gml_timing gml_result_timing(const gml_result *result) {
     return (gml_timing){&result->samples, result->time, (double)result->work.items};
 }

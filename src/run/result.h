@@ -91,6 +91,10 @@ typedef enum gml_flag {
 bool gml_result_has_flag(const gml_result *result, const gml_ceilings *ceilings, gml_flag flag);
 /* Of the ceiling that the case names; 0 if it names none. */
 double gml_result_ceiling_share(const gml_result *result, const gml_ceilings *ceilings);
+/* Whether that ceiling bounds the case: not if a cache or the bus carries its bytes, or the other roof is lower. */
+bool gml_result_ceiling_binds(const gml_result *result, const gml_ceilings *ceilings);
+/* A thread's registers in the case's largest kernel; 0 if the driver does not tell. */
+double gml_result_registers(const gml_result *result);
 
 const char *gml_flag_name(gml_flag flag);
 const char *gml_status_name(gml_status status);
