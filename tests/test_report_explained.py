@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from gpu_memory_layout.report.explained import MOST_CASES, explained_runs
-from gpu_memory_layout.report.requests import WIDTH, picture_of
+from gpu_memory_layout.request_picture import WIDTH, picture_of
 from gpu_memory_layout.runs import load_run
 from product import measure, write_manifest
 from shader_cases import BUFFERS, floats, source
@@ -84,7 +84,7 @@ def test_the_page_keeps_an_explanation_past_a_newer_run_and_text_as_text(tmp_pat
     assert f"race a.comp:3 found {MARKUP}" in text
     assert f"Not counted: {MARKUP}" in text
     assert "STEP = 1: no counted access is costly" in text
-    tags = Counter(tag for _, tag, _ in page.elements)
+    tags = Counter(tag for place, tag, _ in page.elements if place == "experiment-mine" or tag == "blink")
     assert (tags["svg"], tags["blink"]) == (1, 0)
 
 

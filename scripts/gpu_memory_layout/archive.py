@@ -24,7 +24,7 @@ RUN_FILE = "run.json"
 LABEL_FILE = "label"  # held by the collector and its executable
 
 
-def _one_case_a_line(run: Json) -> str:
+def one_case_a_line(run: Json) -> str:
     def member(key: str) -> str:
         if key == "cases":
             return '"cases": [\n' + ",\n".join(json.dumps(case, separators=(",", ":")) for case in run[key]) + "\n]"
@@ -58,7 +58,7 @@ def _store_as(path: Path, content: bytes) -> bool:
 def _store(folder: Path, run: Json, label: str) -> Path:
     """Named by the first free second."""
     folder.mkdir(parents=True, exist_ok=True)
-    content = _one_case_a_line(run).encode()
+    content = one_case_a_line(run).encode()
     time = datetime.strptime(run["started_utc"], "%Y-%m-%dT%H:%M:%SZ")
     suffix = f"_{file_name(label)}.json" if label else ".json"
     while not _store_as(path := folder / f"{time:%Y%m%dT%H%M%SZ}{suffix}", content):
@@ -78,8 +78,8 @@ def _items_about(experiment: str, owner: Json, keys: tuple[str, ...]) -> Json:
     return {key: [each for each in owner[key] if each["experiment"] == experiment] for key in keys if key in owner}
 
 
-def store_parts(run: Json, root: Path, label: str) -> list[Path]:
-    paths = []
+def parts_of(run: Json, label: str = "") -> Iterator[tuple[str, Json]]:
+    """Each experiment's id, and a run of it alone."""
     for entry in run["experiments"]:
         identifier = entry["id"]
         whole = identifier not in run.get("unfinished", [] if run["complete"] else [identifier])
@@ -94,8 +94,12 @@ def store_parts(run: Json, root: Path, label: str) -> list[Path]:
         }
         if "against" in run:
             part["against"] = {**run["against"], **_items_about(identifier, run["against"], ("changes",))}
-        paths.append(_store(root / file_name(identifier) / "runs" / slug(run["device"]["name"]), part, label))
-    return paths
+        yield identifier, part
+
+
+def store_parts(run: Json, root: Path, label: str) -> list[Path]:
+    device = slug(run["device"]["name"])
+    return [_store(root / file_name(name) / "runs" / device, part, label) for name, part in parts_of(run, label)]
 
 
 def _open_unless_held(path: Path) -> BinaryIO:

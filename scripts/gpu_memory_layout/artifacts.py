@@ -1,4 +1,4 @@
-"""Turns archived runs into CSV, charts and results.md, and the manifest into plan.md."""
+"""Turns archived runs into CSV, charts and results.md, and the manifest into plan.md. Fills the lessons."""
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
@@ -18,6 +18,7 @@ from .files import (
     file_name,
     warn,
 )
+from .lessons.readme import PICTURES, filled_readme
 from .manifest import choose, load_manifest
 from .pages import index_page, plan_page, results_page
 from .runs import Run, archived_runs, load_run, runs_of, runs_to_show
@@ -38,12 +39,35 @@ class Outcome:
         return True
 
 
+def _fill_lesson(entry: Json, folder: Path, outcome: Outcome) -> None:
+    """Of a README, only what stands inside its blocks is the generator's."""
+    try:
+        readme = filled_readme(entry, folder)
+    except InputError as error:
+        warn(str(error))
+        return
+    for problem in dict.fromkeys(readme.problems):
+        warn(f"{folder / 'README.md'}: {problem}")
+    if not readme.has_blocks:
+        return
+    if "\ufffd" in readme.text:  # writing it back would lose the bytes that could not be read
+        warn(f"{folder / 'README.md'} is left as it is: save it as UTF-8")
+        return
+    for name, picture in readme.pictures.items():
+        outcome.write(folder / name, picture.encode())
+    write_if_changed(folder / "README.md", readme.text.encode())
+    for path in (folder / PICTURES).glob("*.svg"):
+        if f"]({PICTURES}/{path.name})" not in readme.text and not is_users(path) and not path.is_symlink():
+            path.unlink()
+
+
 def generate(entry: Json, root: Path, given: Run | None) -> Outcome:
     folder = root / file_name(entry["id"])
     runs = [given] * bool(given.cases_of(entry["id"])) if given else runs_of(entry["id"], [folder])
     outcome = Outcome(has_run=bool(runs))
     if runs or folder.is_dir():
         outcome.write(folder / "plan.md", plan_page(entry).encode())
+    _fill_lesson(entry, folder, outcome)
     if not runs:
         return outcome
     shown, results, page = runs_to_show(runs), folder / "results", folder / "results.md"
@@ -73,14 +97,26 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--experiment", action="append", help="as for the executable (default: all)")
     parser.add_argument("--run", type=Path, help="show this run instead of the archived ones")
+    parser.add_argument("--lessons", action="store_true", help="only fill the generated blocks of the READMEs")
     add_place_options(parser)
     return parser
+
+
+def _report_left_alone(outcomes: list[Outcome]) -> None:
+    if in_the_way := ", ".join(str(path) for each in outcomes for path in each.in_the_way):
+        raise OSError(f"left alone, since the generator did not make them: {in_the_way}; rename them and run it again")
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     given = load_run(options.run) if options.run else None
     listed = load_manifest(options.manifest).entries
+    if options.lessons:
+        lessons = Outcome()
+        for entry in choose(listed, options.experiment or ["*"]):
+            _fill_lesson(entry, options.root / file_name(entry["id"]), lessons)
+        _report_left_alone([lessons])
+        return 0
     archive_abandoned(options.root)
     entries = choose(known_entries(listed, options.root, given), options.experiment or ["*"])
     work = partial(generate, root=options.root, given=given)
@@ -101,6 +137,5 @@ def main(arguments: list[str]) -> int:
         )
     if missing and options.experiment:
         warn(f"there is no run of {missing}")
-    if in_the_way := ", ".join(str(path) for each in (*outcomes, index) for path in each.in_the_way):
-        raise OSError(f"left alone, since the generator did not make them: {in_the_way}; rename them and run it again")
+    _report_left_alone([*outcomes, index])
     return 0

@@ -2,17 +2,21 @@
 
 import argparse
 import importlib.util
+import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from .archive import archive, archive_abandoned, collection
 from .binary import find_binary, warn_if_stale
 from .destinations import is_stream, refuse_inputs
-from .files import InputError, add_place_options, warn
+from .files import DEFAULT_MANIFEST, InputError, add_place_options, read_json, warn
 from .launch import STOP_SIGNALS
+from .lessons.traces import store_traces, tracing_manifest
+from .manifest import load_manifest
 
 OPTIONS_THAT_MEASURE_NOTHING = {"--list", "--device-info", "--version", "--profile", "--verify-only", "--list-inputs"}
 
@@ -50,7 +54,29 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run once on each model of GPU of this Dask cluster, and archive here"
     )
+    parser.add_argument(
+        "--lessons",
+        action="store_true",
+        help="instead, explain the cases that the lessons show, and store each trace.json",
+    )
     return parser
+
+
+def _trace_lessons(options: argparse.Namespace, binary: Path, passed_on: list[str]) -> int:
+    given = {each.partition("=")[0] for each in passed_on}
+    if given & {*OPTIONS_THAT_MEASURE_NOTHING, "--manifest"} or options.output or options.scheduler or options.label:
+        raise InputError(
+            "--lessons measures the built-in lessons here: it takes no manifest, output, label or scheduler"
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        manifest, run = Path(scratch, "lessons.json"), Path(scratch, "run.json")
+        manifest.write_text(json.dumps(tracing_manifest(load_manifest(DEFAULT_MANIFEST), options.root)), "utf-8")
+        chosen = [] if "--experiment" in given else ["--experiment", "all"]
+        command = [str(binary), "--manifest", str(manifest), "--explain", *chosen, *passed_on, "--output", str(run)]
+        status = _execute(command, options.table)
+        if run.is_file():
+            print(*store_traces(read_json(run), options.root), sep="\n")
+    return status
 
 
 def _collect_on_cluster(options: argparse.Namespace, binary: Path, passed_on: list[str]) -> int:
@@ -72,6 +98,8 @@ def main(arguments: list[str]) -> int:
     if not options.binary:
         print(f"Using {binary}", file=sys.stderr)
     warn_if_stale(binary)
+    if options.lessons:
+        return _trace_lessons(options, binary, passed_on)
     if options.scheduler:
         return _collect_on_cluster(options, binary, passed_on)
     if options.output:  # the executable guards its own inputs

@@ -13,6 +13,7 @@ _OPENINGS = {
     ".md": rb"(\xef\xbb\xbf)?# (Plan of .*|Results of .*|The experiments)\s+Generated from the (manifest|runs)\.",
     ".csv": rb"(\xef\xbb\xbf)?device,device_type,started_utc,experiment,variant,status,reason,executor,",
     ".html": rb"(?s)\s*<!DOCTYPE html>.{,400}<title>GPU memory layout",
+    ".svg": rb"<svg .*\s+<!-- Generated from the trace\. -->",
     ".png": rb"(?s)\x89PNG.*?\x00\x00\x00HtEXtComment\x00[0-9a-f]{64}",  # its fingerprint
 }
 _OPENING_BYTES = 1 << 16

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..artifacts import known_entries
 from ..destinations import is_stream, refuse_inputs, refuse_users, write_if_changed
 from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, DEFAULT_ROOT, SHADERS, InputError, Json, warn
+from ..lessons.traces import TRACE_FILE
 from ..manifest import load_manifest
 from ..runs import run_files
 from .page import render
@@ -31,6 +32,7 @@ def _inputs(manifest: Path, entries: list[Json], roots: list[Path], folders: lis
     yield from (("a built-in shader", path) for path in SHADERS.rglob("*"))
     for folder in (folder for root in roots for folder in root.glob("*/")):
         yield "an experiment's explanation", folder / "README.md"
+        yield "a lesson's trace", folder / TRACE_FILE
         yield from (("a chart", path) for path in folder.glob("results/*.png"))
         yield from (("a run", path) for path in run_files(folder))
     for entry in entries:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from ..files import Json
 from ..quantities import format_size, format_time
+from ..request_picture import Picture, picture_of
 from ..runs import Case, Run, runs_to_show
 from ..tables import Table, case_name, varying_axes
-from .requests import Picture, picture_of
 
 MOST_CASES = 12  # with their source; the others have a row of the table
 MOST_PICTURES = 4  # a case

@@ -14,11 +14,11 @@ from markupsafe import Markup, escape
 from ..charts import Chart
 from ..files import distinct, file_name, slug
 from ..quantities import figure, format_size
+from ..request_picture import counted
 from ..runs import CPU_NOTE
 from .explained import place_of
 from .mistakes import Mistake
 from .portrait import Trait
-from .requests import counted
 from .sections import RunTable, Section
 
 
@@ -68,16 +68,13 @@ def _anchor(identifier: str) -> str:
     return f"experiment-{file_name(identifier)}"
 
 
-def _explanation(section: Section, anchors: set[str]) -> Markup:
-    """A README without its title, the question and its pointer to plan.md. Links work offline or become text."""
+def _prose(markdown: str, anchors: set[str]) -> Markup:
+    """Links work offline or become text."""
     parser = MarkdownIt("js-default").disable("image")
-    question = r"\s+".join(map(re.escape, str(section.entry.get("question", "")).split()))
-    markdown = re.sub(rf"\A(# .*)?\s*({question})?", "", section.explanation)
-    paragraphs = [each for each in markdown.split("\n\n") if "](plan.md)" not in each]
-    tokens = parser.parse("\n\n".join(paragraphs))
+    tokens = parser.parse(markdown)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
-            token.tag = "h4"
+            token.tag = "h3"
         for link in (child for child in token.children or [] if child.type == "link_open"):
             target = str(link.attrs.pop("href"))
             other = re.match(r"\.\./([^/]+)", target)
@@ -106,7 +103,7 @@ def render(sections: list[Section]) -> str:
     anchors = {_anchor(section.entry["id"]) for section in sections}
     templates.filters.update(anchor=_anchor, code=_code, figure=figure, image=_image)
     templates.filters.update(counted=counted, size=format_size, place=place_of)
-    templates.filters["explanation"] = lambda section: _explanation(section, anchors)
+    templates.filters.update(prose=lambda markdown: _prose(markdown, anchors), kind=lambda part: type(part).__name__)
     tracks: dict[str, list[Section]] = {}
     for section in sections:
         tracks.setdefault(str(section.entry.get("track", "custom")), []).append(section)

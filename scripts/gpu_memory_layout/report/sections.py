@@ -7,6 +7,7 @@ from pathlib import Path
 from ..charts import Chart, charts_of
 from ..digests import compares_bits, digest_table
 from ..files import Json, file_name
+from ..lessons.parts import Part, lesson_parts
 from ..plot import conditions
 from ..runs import Run, runs_of, runs_to_show
 from ..tables import Table, case_name, claim_table, readable_table, varying_axes
@@ -31,7 +32,7 @@ class RunTable:
 @dataclass
 class Section:
     entry: Json
-    explanation: str  # Markdown
+    lesson: list[Part]
     charts: list[Chart]
     tables: list[RunTable]
     claims: Table | None
@@ -60,10 +61,9 @@ def build_section(entry: Json, roots: list[Path], shader_folders: list[Path]) ->
     folders = [root / file_name(entry["id"]) for root in roots]
     runs = runs_of(entry["id"], folders)
     shown = runs_to_show(runs)
-    readmes = [folder / "README.md" for folder in folders if (folder / "README.md").is_file()]
     section = Section(
         entry,
-        readmes[0].read_text("utf-8-sig", "replace") if readmes else "",
+        lesson_parts(entry, folders),
         charts_of(entry, shown, [folder / "results" for folder in folders]),
         [_run_table(entry, run) for run in shown],
         claim_table(entry, shown),

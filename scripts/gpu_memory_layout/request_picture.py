@@ -2,16 +2,21 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from ..files import Json
-from ..quantities import format_count
+from .files import Json
+from .quantities import format_count
 
 WIDTH = 640
 LANE_TOP, LANE_HEIGHT = 20, 12
 UNIT_TOP, UNIT_HEIGHT = 84, 20
 TALLEST_STACK = 160
 GAP = 0.3  # between sectors that are not neighbours, as a share of a sector's width
+LINE_BYTES = 128  # of the cache, as --explain takes it
+LINE_BAR = 5
 MOST_DRAWN = 256  # lanes, banks or bytes a lane; no GPU has more
+
+Sectors = dict[int, set[int]]
 
 
 def counted(count: float, noun: str) -> str:
@@ -37,9 +42,9 @@ class Picture:
         self.labels += [((column + 0.5) * WIDTH / count, y, column) for column in range(0, count, step)]
 
 
-def _draw_sectors(picture: Picture, addresses: list[int], size: int, sector_bytes: int) -> dict[int, float]:
-    """Gives the x of each address."""
-    used: dict[int, set[int]] = {}
+def _lay_out_sectors(addresses: list[int], size: int, sector_bytes: int) -> tuple[Sectors, dict[int, float], float]:
+    """The used bytes of each sector, where each starts, and where the last ends, in sectors' widths."""
+    used: Sectors = {}
     for byte in (address + i for address in set(addresses) for i in range(size)):
         used.setdefault(byte // sector_bytes, set()).add(byte)
     starts: dict[int, float] = {}
@@ -47,7 +52,27 @@ def _draw_sectors(picture: Picture, addresses: list[int], size: int, sector_byte
     for sector in sorted(used):
         starts[sector] = end + (GAP if starts and sector - 1 not in used else 0)
         end = starts[sector] + 1
-    width = WIDTH / end
+    return used, starts, end
+
+
+def _draw_cache_lines(picture: Picture, lefts: dict[int, float], width: float, sector_bytes: int) -> None:
+    for _, sectors in groupby(lefts, key=lambda sector: sector * sector_bytes // LINE_BYTES):
+        own = [lefts[sector] for sector in sectors]
+        picture.boxes.append(
+            ("cache-line", own[0] + 1, UNIT_TOP + UNIT_HEIGHT + 2, own[-1] + width - own[0] - 2, LINE_BAR)
+        )
+    picture.height += LINE_BAR + 2
+
+
+def _draw_sectors(
+    picture: Picture, addresses: list[int], size: int, sector_bytes: int, scale: float
+) -> dict[int, float]:
+    """Gives the x of each address."""
+    used, starts, end = _lay_out_sectors(addresses, size, sector_bytes)
+    width = WIDTH / max(end, scale)
+    starts = {sector: start + max(scale - end, 0) / 2 for sector, start in starts.items()}
+    if scale:
+        _draw_cache_lines(picture, {sector: width * start for sector, start in starts.items()}, width, sector_bytes)
 
     def x_of(byte: int) -> float:
         return width * (starts[byte // sector_bytes] + byte % sector_bytes / sector_bytes)
@@ -93,17 +118,32 @@ def _draw_banks(picture: Picture, addresses: list[int], site: Json, banks: int, 
     return {address: (address // bank_bytes % banks + 0.5) * width for address in addresses}
 
 
-def picture_of(site: Json, explanation: Json) -> Picture | None:
+def _lanes(site: Json, explanation: Json) -> tuple[list[int | None], list[int]]:
+    """Each lane's address, and those of the active ones: none if there is too much to draw."""
     lanes = [None if each is None else int(each) for each in site.get("sample", {}).get("addresses", [])]
-    addresses = [address for address in lanes if address is not None]
-    if not addresses or max(len(lanes), explanation["banks"], site["sample"]["bytes"]) > MOST_DRAWN:
+    fits = lanes and max(len(lanes), explanation["banks"], site["sample"]["bytes"]) <= MOST_DRAWN
+    return lanes, [address for address in lanes if address is not None and fits]
+
+
+def sectors_across(site: Json, explanation: Json) -> float:
+    """The scale at which its picture is just filled."""
+    _, addresses = _lanes(site, explanation)
+    if not addresses or site["space"] == "shared":
+        return 0
+    return _lay_out_sectors(addresses, int(site["sample"]["bytes"]), int(explanation["sector_bytes"]))[2]
+
+
+def picture_of(site: Json, explanation: Json, scale: float = 0) -> Picture | None:
+    """Pictures that are compared share a scale, which is the sectors across. They show cache lines too."""
+    lanes, addresses = _lanes(site, explanation)
+    if not addresses:
         return None
     picture, width, size = Picture(), WIDTH / len(lanes), int(site["sample"]["bytes"])
     picture.number_columns(len(lanes), LANE_TOP - 4)
     if site["space"] == "shared":
         places = _draw_banks(picture, addresses, site, int(explanation["banks"]), int(explanation.get("bank_bytes", 4)))
     else:
-        places = _draw_sectors(picture, addresses, size, int(explanation["sector_bytes"]))
+        places = _draw_sectors(picture, addresses, size, int(explanation["sector_bytes"]), scale)
     for lane, address in enumerate(lanes):
         picture.boxes.append(("idle" if address is None else "lane", lane * width, LANE_TOP, width, LANE_HEIGHT))
         if address is not None:
