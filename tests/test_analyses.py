@@ -129,6 +129,17 @@ def test_plateau_and_steps():
     assert finding(plot_of(stairs, "median_ns", analysis="steps")) == "old has 2 levels: 21.0 ns up to 3, 150 ns from 5"
 
 
+@pytest.mark.parametrize(("vendor", "third"), [(0x10DE, "L2, slower part"), (0x1002, "L3")])
+def test_the_levels_of_a_latency_sweep_are_named(vendor, third):
+    times = [20, 20, 100, 100, 200, 200, 400, 400]
+    sizes = [4, 8, 16, 32, 64, 96, 128, 256]  # the last cache ends at 100
+    plot = plot_of([case("old", n, ns) for n, ns in zip(sizes, times, strict=True)], "median_ns", analysis="caches")
+    plot.runs[0].raw["device"]["vendor_id"] = vendor
+    assert (
+        finding(plot) == f"L1: 20.0 ns up to 8; L2: 100 ns up to 32; {third}: 200 ns up to 96; memory: 400 ns from 128"
+    )
+
+
 def test_a_roofline_names_its_ridge():
     cases = [case("old", n, max(10, n), flops=1000 * n) for n in (1, 4, 16, 64)]
     plot = plot_of(cases, "gflop_per_s", x="flops_per_byte", analysis="plateau")

@@ -3,7 +3,10 @@
 import pytest
 
 from gpu_memory_layout.answers import title_of
-from test_analyses import case, compared, plot_of
+from gpu_memory_layout.drawing import Painter
+from gpu_memory_layout.figures import draw
+from gpu_memory_layout.plot import build_plot
+from test_analyses import ENTRY, case, compared, plot_of, run_of
 
 NEW, OLD = {"variant": "new"}, {"variant": "old"}
 
@@ -106,3 +109,12 @@ def test_a_share_is_of_the_stages_that_a_case_has():
     cases = [case("old", 1, 100), case("new", 1, 100, stages_ns={"up": 30, "run": 20, "down": 50})]
     clause = {"kind": "share", "of": {}, "stages": ["up", "down", "absent"]}
     assert title(cases, clause, y="median_ns") == "new spends 80.0% of its time in up and down (n = 1)"
+
+
+@pytest.mark.parametrize("kind", ["line", "bar", "stages"])
+def test_a_second_gpu_shares_the_first_ones_rows_and_not_its_title(kind):
+    chart = {"kind": kind, "x": "n", "y": "median_ns", "answer": [{"of": NEW, "at": {"n": 1}}]}
+    plot = build_plot(ENTRY, chart, [run_of(compared(2), "A"), run_of(compared(3, 4), "B")])
+    assert title_of(plot) == "new is 2.00× as fast as old (n = 1)"
+    assert [len({row for row, *_ in rows}) for rows in Painter(plot).rows] == [4] * (kind != "line")
+    assert draw(plot, "", "") != draw(build_plot(ENTRY, chart, plot.runs[:1]), "", "")

@@ -209,7 +209,8 @@ def test_the_h100_has_its_known_portrait_and_every_mistake(atlas):
     traits = {t.label: t for name, entry in ENTRIES.items() for t in traits_of(entry, bundled_run(name))}
     assert [label for label, each in traits.items() if each.why_missing] == []
     assert (traits["Transaction size"].value, traits["Shared memory banks"].value) == ("64 bytes", "32")
-    assert len(traits["Cache levels and latencies"].rows) == 4
+    levels = [span.partition(":")[0] for span, _ in traits["Cache levels and latencies"].rows]
+    assert levels == ["L1", "L2", "L2, slower part", "memory"]
     mistakes = [each for name, entry in ENTRIES.items() for each in mistakes_of(entry, bundled_run(name))]
     assert [each.text for each in mistakes if not each.is_measurable] == []
     text = next(text for place, text in atlas.texts.items() if place.startswith("device-nvidia-h100"))

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gpu_memory_layout.analyses import finding
+from gpu_memory_layout.answers import statements, title_of
 from gpu_memory_layout.archive import archive
 from gpu_memory_layout.pages import index_page, plan_page
 from gpu_memory_layout.plot import build_plot
-from gpu_memory_layout.runs import archived_runs
+from gpu_memory_layout.runs import archived_runs, runs_to_show
 from product import CHECKOUT, ENTRIES, LAVAPIPE, PRODUCT, schema, script
 
 AOS = "06_aos_vs_soa"
@@ -159,7 +159,18 @@ def test_a_clean_h100_run_is_committed(experiment):
     schema("run").validate(run.raw)
     assert not [case.raw for case in run.cases if case.status == "failed" or "faster_than_memory" in case.flags]
     assert {case.variant for case in run.cases} == {variant["name"] for variant in entry["variants"]}
-    assert all(finding(build_plot(entry, chart, [run])) for chart in entry["charts"])
+    assert all(title_of(build_plot(entry, chart, [run])) for chart in entry["charts"])
+
+
+@pytest.mark.parametrize("experiment", ENTRIES)
+def test_each_chart_has_an_answer_whose_cases_every_bundled_gpu_measured(experiment):
+    entry = ENTRIES[experiment]
+    runs = [run for run in runs_to_show(archived_runs(CHECKOUT / "experiments" / experiment)) if not run.on_cpu]
+    for chart in entry["charts"]:
+        assert "answer" in chart or chart.get("analysis") in ("plateau", "steps", "caches"), chart["name"]
+        for run in runs:
+            plot = build_plot(entry, chart, [run])
+            assert [clause for clause in chart.get("answer", []) if not statements(plot, clause)] == [], run.device
 
 
 def test_the_index_follows_from_the_manifest():

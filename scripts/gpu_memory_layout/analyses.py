@@ -8,13 +8,15 @@ from typing import TypeVar
 
 from .plot import Panel, Plot, Point, Series, axis_words
 from .quantities import figure, quantity
-from .runs import Case
+from .runs import Case, Run
 from .unresolved import baseline_of
 
 PLATEAU_SHARE = 0.9
 STEP_SPREAD = 1.15
 TIE = 1.03
 MOST_CLAUSES = 4
+NVIDIA = 0x10DE
+SMALLEST_L1_BYTES = 16 << 10
 
 Item = TypeVar("Item")
 
@@ -244,6 +246,27 @@ def steps(plot: Plot) -> str:
     return f"{series.name} has {len(found)} levels: {', '.join(clauses)}" if len(found) > 1 else best(plot)
 
 
+def cache_names(run: Run, found: list[list[Point]]) -> list[str]:
+    """For the levels of a sweep of the working set. Caches are numbered as they were met."""
+    ends = [float(level[-1].x or 0) for level in found]
+    count = sum(end <= run.ceilings["last_cache_bytes"] for end in ends)
+    # NVIDIA's GPUs have two caches. The larger GPUs split their L2, and its far part shows as a level of its own.
+    deepest = 2 if run.raw["device"].get("vendor_id") == NVIDIA else math.inf
+    first = 1 if found and float(found[0][0].x or 0) <= SMALLEST_L1_BYTES else 2
+    names = [f"L{n}" if n <= deepest else "L2, slower part" for n in range(first, first + count)]
+    return names + ["memory"] * (len(found) - count)
+
+
+def caches(plot: Plot) -> str:
+    series = max((series for _, series in _lines(plot)), key=lambda series: len(series.points))
+    found = levels(series.points) if all(isinstance(point.x, float) for point in series.points) else []
+    clauses = [
+        f"{name}: {plot.y.format(height_of(level))} {extent_of(plot, level, series.points)}"
+        for name, level in zip(cache_names(series.run, found), found, strict=True)
+    ]
+    return "; ".join(clauses) if len(found) > 1 else best(plot)
+
+
 def _wins(point: Point) -> bool:
     speedup = point.case.speedup
     return speedup is not None and (speedup.interval[0] if speedup.interval else speedup.value) > 1
@@ -280,5 +303,5 @@ def crossover(plot: Plot) -> str:
 
 
 def finding(plot: Plot) -> str:
-    by_name = {"best": best, "worst": worst, "plateau": plateau, "steps": steps, "crossover": crossover}
+    by_name = {each.__name__: each for each in (best, worst, plateau, steps, caches, crossover)}
     return by_name.get(plot.chart.get("analysis", "best"), best)(plot)

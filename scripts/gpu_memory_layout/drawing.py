@@ -1,4 +1,5 @@
-"""Draws the panels of a plot: its lines, bars, models and ceilings."""
+"""Draws the panels of a plot: its lines, bars, models and ceilings. The first device is drawn in full, and the others
+faintly behind it, so that a chart stays as legible as with one."""
 
 import math
 from collections.abc import Callable
@@ -20,6 +21,8 @@ MARKERS = "osD^vP*X"
 DASHES = ["-", "--", "-.", ":"]
 MODEL_DASHES = [(0, (1, 1.5)), (0, (5, 2)), (0, (5, 1.5, 1, 1.5))]
 HATCHES = ["", "///", "...", "xxx", "\\\\\\", "ooo"]
+DEVICE_MARKERS = "x+1*2"
+FAINT = 0.4
 GREY = "#555555"
 GAP_BETWEEN_GROUPS = 0.45
 
@@ -29,6 +32,7 @@ class Painter:
         self.plot = plot
         self.legend: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}  # the legend's entries that are not data, which come last
+        self.devices: dict[str, Any] = {}
         series = plot.all_series()
         self.variants = [variant["name"] for variant in plot.entry["variants"]]
         self.variants += sorted({p.case.variant for each in series for p in each.points} - set(self.variants))
@@ -38,7 +42,7 @@ class Painter:
         self.colours_settings = alone and len(self.settings) > 1
         self.of_lines = plot.chart["kind"] == "line"
         self.rows = [] if self.of_lines else [self.bar_rows(panel) for panel in plot.panels]
-        self.rows_repeat = len({tuple(words for _, words, _, _ in rows) for rows in self.rows}) == 1
+        self.rows_repeat = len({tuple(dict.fromkeys(words for _, words, _, _ in rows)) for rows in self.rows}) == 1
         count = len(plot.panels)
         self.columns = min(count, 3 if (self.of_lines or self.rows_repeat) and count not in (2, 4) else 2)
         if not self.rows_repeat and any(len(words) > 34 for rows in self.rows for _, words, _, _ in rows):
@@ -46,16 +50,25 @@ class Painter:
 
     def look(self, series: Series, point: Point) -> tuple[str, int]:
         """A colour, and the number of a pattern."""
-        device, setting = self.plot.runs.index(series.run), self.settings.index(series.axes)
+        setting = self.settings.index(series.axes)
         if self.colours_settings:
-            return PALETTE[setting % len(PALETTE)], device + setting // len(PALETTE)
+            return PALETTE[setting % len(PALETTE)], setting // len(PALETTE)
         own = list(dict.fromkeys(each.axes for each in self.plot.all_series() if each.variant == series.variant))
         colour = PALETTE[self.variants.index(point.case.variant) % len(PALETTE)]
-        return colour, device * len(own) + own.index(series.axes)
+        return colour, own.index(series.axes)
 
     def label(self, series: Series) -> str:
-        name = series.axes if self.colours_settings else series.name
-        return f"{name} {self.plot.tag(series.run)}".strip()
+        return series.axes if self.colours_settings else series.name
+
+    def is_first(self, series: Series) -> bool:
+        return series.run is self.plot.runs[0]
+
+    def device_marker(self, series: Series) -> str:
+        """Of a device other than the first, which it enters in the legend."""
+        marker = DEVICE_MARKERS[(self.plot.runs.index(series.run) - 1) % len(DEVICE_MARKERS)]
+        look: dict[str, Any] = {"color": GREY, "alpha": 0.6} if self.of_lines else {"color": "k", "linestyle": "none"}
+        self.devices[series.run.device] = Line2D([], [], marker=marker, linewidth=1, **look)
+        return marker
 
     def categories(self, panel: Panel) -> list[Value]:
         found = list(dict.fromkeys(p.x for each in panel.series for p in each.points if p.x is not None))
@@ -85,8 +98,9 @@ class Painter:
             wanted = {"gb_per_s": ("read", "write", "copy"), "gflop_per_s": ("fp32",)}.get(self.plot.y.name, ())
             level, name = max(((rate, name) for rate, name in rates if name in wanted), default=(0, ""))
             if level:
-                line = draw_line(level, color="black", linewidth=0.9, linestyle=DASHES[index % len(DASHES)], zorder=1.8)
-                self.notes[f"{name} ceiling, {self.plot.y.format(level)} {self.plot.tag(run)}".strip()] = line
+                style = {"color": "k", "linewidth": 0.9, "linestyle": DASHES[index % len(DASHES)], "zorder": 1.8}
+                line, words = draw_line(level, alpha=FAINT if index else 1, **style), self.plot.y.format(level)
+                (self.devices if index else self.notes)[f"{'its ' * bool(index)}{name} ceiling, {words}"] = line
 
     def draw_models(self, axes: Axes, panel: Panel, position: Callable[[Value], float]) -> None:
         """In the colour of the series that it predicts, or grey if it predicts several."""
@@ -152,12 +166,25 @@ class Painter:
             axes.plot(*zip(*warned, strict=True), **{**style, **hollow}, zorder=2.2)
             self.notes["hollow: has a warning"] = Line2D([], [], color=GREY, marker="o", **hollow)
 
+    def draw_faintly(self, axes: Axes, series: Series, position: Callable[[Value], float]) -> None:
+        colour, pattern = self.look(series, series.points[0])
+        dashes = "none" if series.is_scatter else DASHES[pattern % len(DASHES)]
+        style: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1, "alpha": FAINT, "zorder": 1.9}
+        marker = self.device_marker(series)
+        if pairs := [(position(point.x), point.y.value) for point in series.points if point.x is not None]:
+            line = axes.plot(*zip(*pairs, strict=True), marker=marker, markersize=5, **style)[0]
+        else:
+            line = axes.axhline(series.points[0].y.value, **style)
+        self.legend.setdefault(self.label(series), line)
+
     def draw_lines(self, axes: Axes, panel: Panel) -> None:
         xs = self.categories(panel)
         position = self.scale_x(axes, xs)
         self.scale_values(axes.yaxis, axes.set_yscale)
         names = list(dict.fromkeys(map(self.label, self.plot.all_series())))
-        for series in panel.series:
+        for series in (each for each in panel.series if not self.is_first(each)):
+            self.draw_faintly(axes, series, position)
+        for series in filter(self.is_first, panel.series):
             behind = len(names) - 1 - names.index(self.label(series))
             self.draw_series(axes, series, position, behind / (len(names) - 1) if len(names) > 1 else 0.3)
         self.draw_models(axes, panel, position)
@@ -170,7 +197,7 @@ class Painter:
         axes.set_xlabel(self.plot.x_label)
 
     def bar_rows(self, panel: Panel) -> list[tuple[float, str, Series, Point]]:
-        """A row for each point, grouped by category: its place and its label."""
+        """A row for each point, grouped by category: its place and its label. Devices share their rows."""
         order = [*self.categories(panel), None]
         names = [series.name for series in panel.series]
         pairs = sorted(
@@ -178,14 +205,14 @@ class Painter:
             key=lambda pair: (order.index(pair[1].x), names.index(pair[0].name)),
         )
         several = len(set(names)) > 1
-        gap = GAP_BETWEEN_GROUPS if len(pairs) > len(order) else 0
+        keys = list(dict.fromkeys((point.x, series.name) for series, point in pairs))
+        gap = GAP_BETWEEN_GROUPS if len(keys) > len(order) else 0
         rows = []
-        for index, (series, point) in enumerate(pairs):
+        for series, point in pairs:
             category = "" if point.x is None else self.plot.x_words(point.x)
             name = (series.axes if self.colours_settings else series.name) if several or not category else ""
-            words = ", ".join(filter(None, (category, name)))
-            words = f"{shortened(words)} {self.plot.tag(series.run)}".strip()
-            rows.append((index + gap * order.index(point.x), words, series, point))
+            words = shortened(", ".join(filter(None, (category, name))))
+            rows.append((keys.index((point.x, series.name)) + gap * order.index(point.x), words, series, point))
         return rows
 
     def draw_stages(self, axes: Axes, row: float, point: Point) -> float:
@@ -208,16 +235,17 @@ class Painter:
     def draw_bars(self, axes: Axes, panel: Panel) -> None:
         self.scale_values(axes.xaxis, axes.set_xscale)
         number = [each is panel for each in self.plot.panels].index(True)
-        rows = self.rows[number]
+        labels = {row: words for row, words, _, _ in self.rows[number]}
+        rows = [each for each in self.rows[number] if self.is_first(each[2])]
+        others = [each for each in self.rows[number] if not self.is_first(each[2])]
+        for row, _, series, point in others:  # on the bar's lower edge, clear of the first device's figure
+            axes.plot(point.y.value, row + 0.36, self.device_marker(series), color="k", markersize=5, zorder=4)
         for row, _, series, point in rows:
             end = point.y.interval[1] if point.y.interval else point.y.value
             if self.plot.chart["kind"] == "stages":
                 end = max(end, self.draw_stages(axes, row, point))
             else:
-                hatch = HATCHES[self.plot.runs.index(series.run) % len(HATCHES)]
-                axes.barh(
-                    row, point.y.value, height=0.7, color=self.look(series, point)[0], hatch=hatch, edgecolor="white"
-                )
+                axes.barh(row, point.y.value, height=0.7, color=self.look(series, point)[0], edgecolor="white")
             if point.has_warning:
                 self.notes["† has a warning"] = Line2D([], [], linestyle="none")
             axes.annotate(
@@ -239,9 +267,9 @@ class Painter:
             margins = _margins([point for _, point in timed])
             centres = [point.y.value for _, point in timed]
             axes.errorbar(centres, [at for at, _ in timed], xerr=margins, fmt="none", ecolor="k", lw=1, capsize=2)
-        axes.set_yticks(places, [words for _, words, _, _ in rows])
+        axes.set_yticks(list(labels), list(labels.values()))
         axes.tick_params(labelbottom=True, labelleft=not self.rows_repeat or number % self.columns == 0)
-        axes.set_ylim(places[-1] + 0.6, -0.6)
+        axes.set_ylim(max(labels) + 0.6, -0.6)
         axes.margins(x={1: 0.18, 2: 0.28 if self.rows_repeat else 0.4, 3: 0.45}[self.columns])
         self.draw_references(panel, axes.axvline)
         axes.set_xlabel(self.plot.y_label + ", log scale" * self.plot.y_is_log)

@@ -1,4 +1,4 @@
-"""Lays a plot's panels, title, legend and footer out as a PNG."""
+"""Lays a plot's panels, title, device and legend out as a PNG."""
 
 import io
 import math
@@ -23,6 +23,7 @@ SMALL_POINTS = 9
 LINE_INCHES = 0.19
 LEGEND_KEY_INCHES = 0.62
 TITLE_FONT = FontProperties(size=12, weight="bold")
+DEVICE_FONT = FontProperties(size=10)
 SMALL_FONT = FontProperties(size=SMALL_POINTS)
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -56,8 +57,13 @@ def _wrap(text: str, font: FontProperties, inches: float) -> str:
 
 def _wrap_title(title: str, inches: float) -> str:
     """A line ends where a clause does, unless that takes more lines."""
-    flowing = _wrap(title, TITLE_FONT, inches)
-    by_clause = "\n".join(_wrap(clause, TITLE_FONT, inches) for clause in re.split(r"(?<=;) ", title))
+    lines: list[str] = []
+    for clause in re.split(r"(?<=;) |(?<=\),) (?=and )", title):
+        if lines and _inches(f"{lines[-1]} {clause}", TITLE_FONT) <= inches:
+            lines[-1] += f" {clause}"
+        else:
+            lines.append(clause)
+    by_clause, flowing = "\n".join(_wrap(line, TITLE_FONT, inches) for line in lines), _wrap(title, TITLE_FONT, inches)
     return by_clause if by_clause.count("\n") <= flowing.count("\n") else flowing
 
 
@@ -72,7 +78,7 @@ def _device_line(plot: Plot, run: Run) -> str:
     cases = [point.case for series in plot.all_series() if series.run is run for point in series.points]
     caveats = f" ({', '.join(run.caveats)} run)" if run.caveats else ""
     words = ", ".join([*_fixed_axes(plot, cases), conditions(cases)])
-    return f"{plot.tag(run)} {run.device}: {words}{caveats}".strip() + (f". {CPU_NOTE}" if run.on_cpu else "")
+    return f"{run.device}: {words}{caveats}" + (f". {CPU_NOTE}" if run.on_cpu else "")
 
 
 def _draw_panels(painter: Painter) -> Figure:
@@ -102,23 +108,26 @@ def _draw_panels(painter: Painter) -> Figure:
 
 
 def _frame(figure: Figure, painter: Painter, title: str) -> None:
-    """Grows the figure by the title above the panels, and by the legend and the devices below them."""
+    """Grows the figure by the title and its device above the panels, and by the legend and any other devices below."""
     plot, width = painter.plot, figure.get_figwidth()
     room = width - 0.3
     title = _wrap_title(title, room)
-    footer = "\n".join(_wrap(_device_line(plot, run), SMALL_FONT, room) for run in plot.runs)
-    entries = {**painter.legend, **painter.notes}
+    device = _wrap(_device_line(plot, plot.runs[0]), DEVICE_FONT, room)
+    footer = "\n".join(_wrap(f"Also drawn: {_device_line(plot, run)}", SMALL_FONT, room) for run in plot.runs[1:])
+    entries = {**painter.legend, **painter.notes, **painter.devices}
     labels = [shortened(label, 90) for label in entries]
     widths = [_inches(label, SMALL_FONT) + LEGEND_KEY_INCHES for label in labels]
     legend_rows = 0 if not labels else 1
     if sum(widths) > room:
         legend_rows = math.ceil(len(labels) / max(int(room / max(widths)), 1))
-    above = 0.12 + 0.22 * len(title.splitlines())
+    title_height = 0.12 + 0.21 * len(title.splitlines())
+    above = title_height + LINE_INCHES * len(device.splitlines())
     footer_height = 0.08 + 0.16 * len(footer.splitlines())
     below = footer_height + LINE_INCHES * legend_rows + 0.08
     height = figure.get_figheight() + above + below
     figure.set_figheight(height)
     figure.text(0.5, 1 - 0.1 / height, title, fontproperties=TITLE_FONT, ha="center", va="top")
+    figure.text(0.5, 1 - title_height / height, device, fontproperties=DEVICE_FONT, ha="center", va="top")
     figure.text(0.5, 0.06 / height, footer, fontsize=SMALL_POINTS, color=GREY, ha="center", va="bottom")
     if labels:
         place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, footer_height / height)}

@@ -115,10 +115,6 @@ class Plot:
         panel = next(panel for panel in self.panels if any(point in series.points for series in panel.series))
         return sorted({each.x for series in panel.series for each in series.points if isinstance(each.x, float)})
 
-    def tag(self, run: Run) -> str:
-        """Stands for a device where several share the chart, since their names are long."""
-        return f"[{self.runs.index(run) + 1}]" if len(self.runs) > 1 else ""
-
     def all_series(self) -> list[Series]:
         return [series for panel in self.panels for series in panel.series]
 

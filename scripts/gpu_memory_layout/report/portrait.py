@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..analyses import height_of, levels, roof
+from ..analyses import cache_names, height_of, levels, roof
 from ..files import Json
 from ..plot import Panel, Plot, Point, Series, keep_only
 from ..quantities import figure, quantity
@@ -50,9 +50,10 @@ def _levels(plot: Plot, trait: Trait) -> list[Point]:
     found = levels(_points(plot))
     if not found:
         raise NoHeadlineError("its sweep shows no level")
-    for level in found:
+    names = cache_names(plot.runs[0], found) if plot.chart["kind"] == "caches" else [""] * len(found)
+    for name, level in zip(names, found, strict=True):
         span = " to ".join(plot.format_x(point.x or 0) for point in (level[0], level[-1]))
-        trait.rows.append((span, plot.y.format(height_of(level))))
+        trait.rows.append((f"{name}: {span}" if name else span, plot.y.format(height_of(level))))
     return _points(plot)
 
 
@@ -91,6 +92,7 @@ def _ridge(plot: Plot, trait: Trait) -> list[Point]:
 KINDS: dict[str, Callable[[Plot, Trait], list[Point]]] = {
     "best": _best,
     "levels": _levels,
+    "caches": _levels,
     "knee": _knee,
     "banks": _knee,
     "ridge": _ridge,
