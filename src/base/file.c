@@ -56,16 +56,16 @@ bool gml_make_folders(const char *path) {
     return ok;
 }
 
-static bool write_directly(const char *path, const char *text, bool sync) {
+static bool write_directly(const char *path, const void *data, size_t bytes, bool sync) {
     FILE *file = fopen(path, "wb");
     if (!file)
         return false;
-    bool written = fputs(text, file) >= 0 && (!sync || gml_os_sync_file(file));
+    bool written = fwrite(data, 1, bytes, file) == bytes && (!sync || gml_os_sync_file(file));
     return fclose(file) == 0 && written;
 }
 
 /* Writes beside the file; with `replace`, that copy then takes the file's place. */
-static bool write_beside(const char *path, const char *text, bool replace, gml_error *error) {
+static bool write_beside(const char *path, const void *data, size_t bytes, bool replace, gml_error *error) {
     gml_path_kind kind = gml_os_path_kind(path);
     if (kind == GML_PATH_FOLDER)
         return GML_FAIL(error, "cannot write '%s': it is a folder", path);
@@ -73,8 +73,8 @@ static bool write_beside(const char *path, const char *text, bool replace, gml_e
     const char *target = gml_os_real_path(&arena, path);
     const char *partial = gml_arena_format(&arena, "%s.%u.partial", target, gml_os_process_id());
     bool ok = kind == GML_PATH_STREAM
-                  ? !replace || write_directly(path, text, false)
-                  : write_directly(partial, text, replace) && (!replace || gml_os_replace_file(partial, target));
+                  ? !replace || write_directly(path, data, bytes, false)
+                  : write_directly(partial, data, bytes, replace) && (!replace || gml_os_replace_file(partial, target));
     if (!ok)
         gml_error_set(error, false, "cannot write '%s': %s", path, strerror(errno));
     remove(partial);
@@ -83,10 +83,14 @@ static bool write_beside(const char *path, const char *text, bool replace, gml_e
 }
 
 bool gml_write_text(const char *path, const char *text, gml_error *error) {
-    return write_beside(path, text, true, error);
+    return gml_write_file(path, text, strlen(text), error);
 }
 
-bool gml_can_write(const char *path, gml_error *error) { return write_beside(path, "\n", false, error); }
+bool gml_write_file(const char *path, const void *data, size_t bytes, gml_error *error) {
+    return write_beside(path, data, bytes, true, error);
+}
+
+bool gml_can_write(const char *path, gml_error *error) { return write_beside(path, "\n", 1, false, error); }
 
 static bool is_separator(char letter) { return letter == '/' || letter == '\\'; }
 

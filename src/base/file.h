@@ -14,6 +14,7 @@ char *gml_file_text(char *text, size_t bytes, gml_error *error);
 
 /* Replaces a file so that a reader sees the old text or the new, never a part. A pipe or a device is written to. */
 bool gml_write_text(const char *path, const char *text, gml_error *error);
+bool gml_write_file(const char *path, const void *data, size_t bytes, gml_error *error);
 /* Whether gml_write_text could, without touching the file. */
 bool gml_can_write(const char *path, gml_error *error);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "build_info.h"
+#include "cli/compile_only.h"
 #include "cli/destinations.h"
 #include "cli/listings.h"
 #include "cli/one_file.h"
@@ -204,14 +205,11 @@ static gml_exit run_experiments(program *p) {
                 "manifest");
         return GML_EXIT_FAILED;
     }
-    return gml_session_run(&(gml_session_desc){options,
-                                               describe_runner(p, index),
-                                               &p->selection,
-                                               options->against ? &p->old : NULL,
-                                               interrupted,
-                                               p->start_ns,
-                                               p->resident,
-                                               {read_run, p}});
+    const gml_session_desc session = {options,       describe_runner(p, index),
+                                      &p->selection, options->against ? &p->old : NULL,
+                                      interrupted,   p->start_ns,
+                                      p->resident,   {read_run, p}};
+    return options->compile_only ? gml_compile_only(&session) : gml_session_run(&session);
 }
 
 static bool load_manifest(program *p, gml_selection *selection, const char *path) {

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Releases the document. */
-static bool write_json(cJSON *document, const char *output, gml_error *error) {
+bool gml_write_json(cJSON *document, const char *output, gml_error *error) {
     char *text = cJSON_Print(document);
     bool ok = text || GML_FAIL(error, "out of host memory");
     if (ok && strcmp(output, "-") == 0)
@@ -27,7 +26,7 @@ bool gml_list_experiments(const gml_manifest *manifest, const bool *chosen, cons
     }
     if (gml_os_path_kind(output) == GML_PATH_FILE && gml_os_same_file(output, manifest->path))
         return GML_FAIL(error, "cannot write '%s': it is the manifest", output);
-    return write_json(gml_experiments_json(manifest, chosen), output, error);
+    return gml_write_json(gml_experiments_json(manifest, chosen), output, error);
 }
 
 bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *output, gml_error *error) {
@@ -41,7 +40,7 @@ bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *outp
     cJSON *devices = cJSON_AddArrayToObject(document, "devices");
     for (size_t i = 0; i < count; i++)
         cJSON_AddItemToArray(devices, gml_listed_device_json(gml_vulkan_device(vulkan, i), i, i == default_index));
-    return write_json(document, output, error);
+    return gml_write_json(document, output, error);
 }
 
 bool gml_list_inputs(const gml_plan *plan, const gml_manifest *manifest, gml_error *error) {
@@ -58,5 +57,5 @@ bool gml_list_inputs(const gml_plan *plan, const gml_manifest *manifest, gml_err
         folder = plan->cases[i].point.custom ? folder : plan->cases[i].point.shader_dir;
     cJSON_AddItemToObject(document, "shader_dir", folder ? cJSON_CreateString(folder) : cJSON_CreateNull());
     gml_arena_free(&arena);
-    return write_json(document, "-", error);
+    return gml_write_json(document, "-", error);
 }

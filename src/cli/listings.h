@@ -9,3 +9,5 @@ bool gml_list_experiments(const gml_manifest *manifest, const bool *chosen, cons
 /* Prints the plan's experiments and the files that they read, as JSON. */
 bool gml_list_inputs(const gml_plan *plan, const gml_manifest *manifest, gml_error *error);
 bool gml_list_devices(gml_vulkan *vulkan, size_t default_index, const char *output, gml_error *error);
+/* To a file, or to standard output for "-". Releases the document. */
+bool gml_write_json(cJSON *document, const char *output, gml_error *error);

@@ -109,6 +109,7 @@ bool gml_load_one_file(gml_options *options, const char *data_dir, gml_watch *wa
     bool ok = (path == options->shader || gml_can_write(path, &error)) && gml_read_settings(options, &settings, &error);
     desc.uniforms = settings.uniforms;
     desc.count = settings.count;
+    desc.shader_alone = options->compile_only;
     ok = ok && gml_infer(&found, &desc, &error);
     gml_watch_files(watch, found.files);
     if (found.missing_count)

@@ -80,6 +80,9 @@ static const option known[] = {
      .help = "pass reads out of bounds, and time with robust buffer access"},
     {"--validation", "", SWITCH, AT(validation), .help = "run under the Khronos validation layers"},
     {"--verify-only", "", SWITCH, AT(verify_only), .help = "check each case, and time nothing"},
+    {"--compile-only", "", SWITCH, AT(compile_only),
+     .help = "build each pipeline, run nothing, and show its registers, spills and occupancy"},
+    {"--save-spirv", "DIR", TEXT, AT(spirv_dir), .help = "with --compile-only: write each pipeline's SPIR-V"},
     {"--profile", "", SWITCH, AT(profile), .help = "run each case once under a debug label, for a profiler; no times"},
     {"--verbose-progress", "", SWITCH, AT(verbose), .help = "log each case's steps"},
     {"--progress-json", "", SWITCH, AT(progress_json),
@@ -229,9 +232,32 @@ static bool check_one_file(const gml_options *options, gml_error *error) {
            GML_FAIL(error, "--watch needs a shader's file or --manifest");
 }
 
+static bool check_compile_only(const gml_options *options, gml_error *error) {
+    if (!options->compile_only)
+        return !options->spirv_dir || GML_FAIL(error, "--save-spirv needs --compile-only");
+    const struct {
+        const char *name;
+        bool is_given;
+    } need_a_run[] = {{"--verify-only", options->verify_only},
+                      {"--profile", options->profile},
+                      {"--explain", options->explain || options->explain_for},
+                      {"--against", options->against != NULL},
+                      {"--save-outputs", options->save_dir != NULL},
+                      {"--budget", options->budget_s > 0},
+                      {"--share", options->share.count > 0},
+                      {"--configurations", options->configurations != NULL},
+                      {"--best-json", options->best_json != NULL},
+                      {"--best-header", options->best_header != NULL},
+                      {"--write-manifest", options->write_manifest != NULL}};
+    for (size_t i = 0; i < GML_COUNT(need_a_run); i++)
+        if (need_a_run[i].is_given)
+            return GML_FAIL(error, "--compile-only runs nothing, so it excludes %s", need_a_run[i].name);
+    return true;
+}
+
 /* Fills in what one option implies for another, and refuses those that exclude each other. */
 static bool reconcile(gml_options *options, gml_error *error) {
-    if (!check_one_file(options, error))
+    if (!check_one_file(options, error) || !check_compile_only(options, error))
         return false;
     const char *untimed = options->profile ? "--profile" : "--verify-only";
     options->verify_only |= options->profile;

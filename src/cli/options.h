@@ -29,6 +29,8 @@ typedef struct gml_options {
     double budget_s;
     gml_share share;
     const char *configurations, *best_json, *best_header;
+    const char *spirv_dir;
+    bool compile_only;
     bool verify_only, worker, list_inputs, validation, profile, verbose, progress_json, list, device_info, version,
         help;
 } gml_options;

@@ -229,6 +229,10 @@ bool gml_kernels_have_read(const gml_kernels *kernels, const char *path) {
     return found;
 }
 
+const char *gml_kernels_path(const gml_kernels *kernels, size_t index) {
+    return index < kernels->path_count ? kernels->paths[index] : NULL;
+}
+
 /* ---- Forgetting ---- */
 
 void gml_kernels_keep_for_good(gml_kernels *kernels) {

@@ -24,6 +24,8 @@ const gml_kernel *gml_kernels_get(gml_kernels *kernels, const gml_point *point, 
                                   gml_error *error);
 /* Whether the file is one of the shaders so far, or one that they include. */
 bool gml_kernels_have_read(const gml_kernels *kernels, const char *path);
+/* Those files one by one, while nothing is being compiled; NULL past the last. */
+const char *gml_kernels_path(const gml_kernels *kernels, size_t index);
 
 /* The kernel of an instrumented copy of the same shader, and that copy. */
 const gml_kernel *gml_kernels_get_copy(gml_kernels *kernels, const gml_point *point, const gml_dispatch_desc *dispatch,

@@ -28,6 +28,20 @@ void gml_staging_destroy(gml_staging *staging) {
     }
 }
 
+bool gml_staging_probe(gml_staging *staging, gml_commands *commands, gml_error *error) {
+    gml_buffer *buffer = staging->buffers[0];
+    uint32_t *word = gml_buffer_mapped(buffer);
+    *word = 0;
+    gml_buffer_flush(buffer);
+    gml_commands_begin(commands, 0);
+    gml_record_fill(commands, (gml_view){buffer, .bytes = sizeof *word}, 1);
+    if (!gml_commands_run(commands, error))
+        return false;
+    gml_buffer_invalidate(buffer);
+    return *word == 1 || GML_FAIL(error, "the device takes commands and executes nothing, as a driver behind a no-op "
+                                         "shim does. Shaders can only be compiled for it: see docs/other-gpus.md");
+}
+
 typedef struct chunk {
     size_t first, count;
     gml_view staged, remote;

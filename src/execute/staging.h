@@ -13,6 +13,8 @@ typedef struct gml_staging {
 /* Destroy it even after a failure. */
 bool gml_staging_create(gml_staging *staging, gml_gpu *gpu, gml_error *error);
 void gml_staging_destroy(gml_staging *staging);
+/* Fails unless the device really executes what is submitted. */
+bool gml_staging_probe(gml_staging *staging, gml_commands *commands, gml_error *error);
 
 bool gml_staging_upload(gml_staging *staging, const gml_array_reader *reader, gml_view to, gml_error *error);
 

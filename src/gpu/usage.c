@@ -14,7 +14,7 @@ static const struct {
     {"LDS size", GML_SHARED_BYTES, "shared memory a workgroup"},
     {"Subgroups per SIMD", GML_OCCUPANCY, "subgroups a SIMD holds; from Navi on, one of 64 lanes counts as two"},
     /* ANV */
-    {"Max live registers", GML_REGISTERS, "registers of a subgroup that are live at once, before any is spilled"},
+    {"Max live registers", GML_REGISTERS, "registers a subgroup needs at once, as estimated before they are allocated"},
     {"Spill Count", GML_SPILLS, "instructions that spill to memory"},
     {"Scratch Memory Size", GML_SCRATCH_BYTES, "private memory a subgroup, for spills and arrays"},
     {"Workgroup Memory Size", GML_SHARED_BYTES, "shared memory a workgroup"},

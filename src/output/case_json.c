@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-static cJSON *triple_json(const uint32_t value[3]) {
-    return cJSON_CreateDoubleArray((double[]){value[0], value[1], value[2]}, 3);
-}
-
 cJSON *gml_params_json(gml_params params) {
     cJSON *object = cJSON_CreateObject();
     for (size_t i = 0; i < params.count; i++)
@@ -132,8 +128,8 @@ static cJSON *dispatch_json(const gml_dispatch_record *dispatch) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "shader", dispatch->shader);
     gml_json_add(object, "spirv_hash", hash_json(dispatch->spirv_hash));
-    gml_json_add(object, "workgroup", triple_json(dispatch->workgroup));
-    gml_json_add(object, "grid", dispatch->grid[1] ? triple_json(dispatch->grid) : cJSON_CreateNull());
+    gml_json_add(object, "workgroup", gml_triple_json(dispatch->workgroup));
+    gml_json_add(object, "grid", dispatch->grid[1] ? gml_triple_json(dispatch->grid) : cJSON_CreateNull());
     gml_json_add_count(object, "count", dispatch->count);
     gml_json_add_count(object, "shared_bytes", dispatch->shared_bytes);
     if (dispatch->statistics.count)

@@ -18,6 +18,10 @@ static inline cJSON *gml_positive_or_null(double value) {
     return value > 0 ? cJSON_CreateNumber(value) : cJSON_CreateNull();
 }
 
+static inline cJSON *gml_triple_json(const uint32_t value[3]) {
+    return cJSON_CreateDoubleArray((double[]){value[0], value[1], value[2]}, 3);
+}
+
 static inline cJSON *gml_interval_json(gml_interval interval) {
     return interval.known ? cJSON_CreateDoubleArray((double[]){interval.low, interval.high}, 2) : cJSON_CreateNull();
 }

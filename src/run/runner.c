@@ -19,7 +19,8 @@ static bool open_device(gml_runner *runner, bool with_every_queue, gml_error *er
         &(gml_context_desc){runner->gpu, desc->builtin_shader_dir, desc->submission_limit_ns, !desc->profile}, error);
     runner->verifier = (gml_verifier){runner->context};
     const gml_timer_desc timer = {runner->context, desc->guard_clock, desc->verbose, desc->replace_time};
-    return runner->context && gml_timer_start(&runner->timer, &timer, error);
+    return runner->context && gml_staging_probe(&runner->context->staging, runner->context->commands, error) &&
+           gml_timer_start(&runner->timer, &timer, error);
 }
 
 static void close_device(gml_runner *runner) {
@@ -75,8 +76,12 @@ bool gml_runner_can_go_on(const gml_runner *runner) {
 
 bool gml_runner_is_hung(const gml_runner *runner) { return runner->gpu && gml_gpu_is_hung(runner->gpu); }
 
+bool gml_allows_stray_reads(const gml_experiment *experiment, bool in_every_experiment) {
+    return experiment->is_custom && (experiment->allows_stray_reads || in_every_experiment);
+}
+
 bool gml_runner_allows_stray_reads(const gml_runner *runner, const gml_experiment *experiment) {
-    return experiment->is_custom && (experiment->allows_stray_reads || runner->desc.allow_stray_reads);
+    return gml_allows_stray_reads(experiment, runner->desc.allow_stray_reads);
 }
 
 gml_case *gml_runner_describe(gml_runner *runner, const gml_result *result) {

@@ -107,6 +107,7 @@ bool gml_runner_calibrate(gml_runner *runner);
 /* Whether the clock was still climbing when it was measured. */
 bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then);
 
+bool gml_allows_stray_reads(const gml_experiment *experiment, bool in_every_experiment);
 bool gml_runner_allows_stray_reads(const gml_runner *runner, const gml_experiment *experiment);
 /* Opens the device with robust buffer access if the experiment allows stray reads, and else without. That may finish
    the cases that the runner holds, so call it before describing a case. */

@@ -127,3 +127,10 @@ bool gml_compile_first(gml_inferring *job) {
     }
     return ok;
 }
+
+void gml_describe_shader_alone(gml_case *c) {
+    gml_user_case user = {c, c->point->custom, *c->point};
+    gml_dispatch_desc dispatch = gml_choose_shader(&user, user.variant->passes->dispatch);
+    dispatch.threads[0] = 1;
+    gml_dispatch(c, &dispatch);
+}

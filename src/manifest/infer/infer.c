@@ -132,7 +132,13 @@ static bool add_buffers(gml_inferring *job) {
 }
 
 static bool infer(gml_inferring *job) {
-    if (!gml_json(job->experiment, "threads") && !gml_json(job->experiment, "groups"))
+    const bool has_size = gml_json(job->experiment, "threads") || gml_json(job->experiment, "groups");
+    if (job->desc->shader_alone) {
+        if (!has_size)
+            cJSON_AddNumberToObject(job->experiment, "threads", 1);
+        return gml_compile_first(job);
+    }
+    if (!has_size)
         gml_add_missing(job, GML_MISSING_THREADS, "", "how many threads to run");
     if (!gml_compile_first(job) || !gml_check_amounts(job) ||
         !gml_find_resource_uses(job->arena, &job->shader, &job->uses, job->error))

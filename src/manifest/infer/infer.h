@@ -14,6 +14,7 @@ typedef struct gml_inference_desc {
     const cJSON *keys;     /* by a buffer's name, or "buffer.field": keys that replace the inferred ones */
     const cJSON *uniforms; /* by a member's name, or "block.member"; or all values of the only block, in a list */
     const cJSON *count;    /* optional: of each buffer whose size the shader leaves open */
+    bool shader_alone;     /* only what compiling it needs, for gml_describe_shader_alone */
 } gml_inference_desc;
 
 typedef enum gml_missing_kind {
@@ -48,3 +49,5 @@ typedef struct gml_inference {
 } gml_inference;
 
 bool gml_infer(gml_inference *inference, const gml_inference_desc *desc, gml_error *error);
+/* A case of such an experiment as one dispatch that binds nothing: it can be compiled, but not run. */
+void gml_describe_shader_alone(gml_case *c);
