@@ -2,19 +2,17 @@
 # Cross-compiles glslang, SPIRV-Tools and cJSON from Debian's source packages into build/mingw-libraries, once.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=scripts/private_apt.sh
+. scripts/private_apt.sh
 toolchain=$PWD/cmake/mingw.cmake
 prefix=$PWD/build/mingw-libraries
 [[ ! -e $prefix/lib/libSPIRV-Tools-opt.a ]] || exit 0
-mkdir -p "$prefix"/{include,lib,work/lists/partial}
+mkdir -p "$prefix"/{include,lib,work}
 cd "$prefix/work"
 
-# A list of its own leaves the system's sources as they are.
 # shellcheck disable=SC2016 # apt expands these
-apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' | sort -u >sources.list
-apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null
-    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
-"${apt[@]}" update
-"${apt[@]}" source glslang spirv-tools cjson >/dev/null
+private_apt_start 'deb-src $(REPO_URI) $(CODENAME) main'
+"${private_apt[@]}" source glslang spirv-tools cjson >/dev/null
 
 # These headers suit every system, but the rest of /usr/include does not.
 cp -R /usr/include/{volk.h,volk.c,vulkan,vk_video,spirv,spirv-tools} "$prefix/include"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing: Debian, Ubuntu or Homebrew packages, Python packages in .venv, and current shader compilers
 # there too.
-# With --checks, the tests' too; with --windows, MinGW and Wine as well.
+# With --checks, the tests' too; with --windows, MinGW and Wine as well; with --arm64, a cross compiler and qemu.
 # macOS has bash 3.2, where expanding an empty array is an error.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,12 +13,14 @@ formulae=(cmake python python-tk molten-vk vulkan-loader vulkan-headers vulkan-v
 requirements=(scripts/requirements.txt)
 command -v python >/dev/null || packages+=(python-is-python3)
 if [[ ${1:-} == --checks || ${1:-} == --windows ]]; then
-    packages+=(vulkan-validationlayers libcmocka-dev shellcheck xvfb xauth xdotool fonts-dejavu-core locales)
+    packages+=(vulkan-validationlayers libcmocka-dev shellcheck xvfb xauth xdotool fonts-dejavu-core locales
+        spirv-cross)
     # Debian's has SwiftShader, a second model of device for the tests of clusters. Ubuntu has no such package.
     ! grep -qs '^ID=debian' /etc/os-release || packages+=(chromium-common)
     requirements+=(scripts/requirements-check.txt)
 fi
 [[ ${1:-} != --windows ]] || packages+=(g++-mingw-w64-x86-64-posix wine wine64)
+[[ ${1:-} != --arm64 ]] || packages+=(g++-aarch64-linux-gnu qemu-user-static)
 
 install_with_apt() {
     local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
