@@ -68,7 +68,7 @@ static void build_pipeline(const compiler *job, gml_pipeline *pipeline, const gm
     const size_t bytes = 4 * shader->word_count;
     if (job->desc->keeps_spirv)
         pipeline->spirv = (gml_bytes){gml_arena_copy(&pipeline->arena, shader->words, bytes), bytes};
-    gml_kernel_destroy(kernel);
+    pipeline->kernel = kernel;
 }
 
 static gml_pipeline *find_pipeline(compiler *job, const gml_case *c, const gml_dispatch_desc *dispatch) {
@@ -230,6 +230,14 @@ static bool open_device(compiler *job, bool robust, gml_error *error) {
     return job->gpu != NULL;
 }
 
+/* Not one by one: RADV would allocate its memory for code anew each time, and AMD's shim never gets any back. */
+static void destroy_kernels(const gml_compilation *all, size_t first) {
+    for (size_t i = first; i < all->pipeline_count; i++) {
+        gml_kernel_destroy(all->pipelines[i]->kernel);
+        all->pipelines[i]->kernel = NULL;
+    }
+}
+
 static bool compile_all(compiler *job, gml_error *error) {
     const gml_compiled_case *end = job->compilation->cases + job->compilation->case_count;
     size_t count = 0;
@@ -240,7 +248,9 @@ static bool compile_all(compiler *job, gml_error *error) {
         while (count < CASES_AT_A_TIME && job->batch + count < end &&
                is_robust(job, job->batch + count) == job->is_robust)
             count++;
+        const size_t known = job->compilation->pipeline_count;
         gml_parallel_for(count, 1, compile_cases, job);
+        destroy_kernels(job->compilation, known);
         gml_kernels_trim(job->shaders);
         if (!gml_gpu_may_go_on(job->gpu, error))
             return false;

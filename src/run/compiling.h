@@ -17,6 +17,7 @@ typedef struct gml_pipeline {
     uint64_t declared_shared_bytes;
     gml_params statistics;
     gml_bytes spirv; /* if it was asked for */
+    gml_kernel *kernel; /* only while compiling */
     gml_arena arena;
 } gml_pipeline;
 
