@@ -1,23 +1,23 @@
-// sort_keys:COUNT:KIND, sort_pairs:COUNT:KIND, where KIND is random, sorted or few_values
+// sort_keys:COUNT:KIND, sort_pairs:COUNT:KIND, where KIND is a value of experiment 34's axis `keys`
 #include "harness.cuh"
 
+#include "../src/workloads/pieces/sort_keys.h"
+
+#include <algorithm>
 #include <cub/device/device_radix_sort.cuh>
 
-// The kinds of src/workloads/radix_sort.c, made from random bits.
-static __global__ void shape_keys(uint32_t *keys, uint32_t count, bool sorted) {
-    size_t i = thread_index();
-    uint32_t spacing = UINT32_MAX / count;
-    if (i < count)
-        keys[i] = sorted ? (uint32_t)i * spacing + __umulhi(keys[i], spacing) : gml_random_bits(1, keys[i] >> 28);
+static __global__ void make_keys(uint32_t *keys, gml_sort_keys recipe) {
+    if (thread_index() < recipe.count)
+        keys[thread_index()] = gml_sort_key_at(recipe, (uint32_t)thread_index());
 }
 
 template <bool PAIRS> static void sort(const Job &job) {
     size_t count = job.number(0);
-    const std::string &kind = job.word(1);
-    check(kind != "random" && kind != "sorted" && kind != "few_values", "choosing the kind of keys");
+    const std::vector<std::string> kinds = {GML_SORT_KEY_NAMES};
+    const size_t kind = std::find(kinds.begin(), kinds.end(), job.word(1)) - kinds.begin();
+    check(kind == kinds.size(), "choosing the kind of keys");
     const Words keys(count), sorted_keys(count), values(PAIRS ? count : 1, 2), sorted_values(PAIRS ? count : 1);
-    if (kind != "random")
-        shape_keys<<<blocks_for(count), BLOCK_THREADS>>>(keys.data, (uint32_t)count, kind == "sorted");
+    make_keys<<<blocks_for(count), BLOCK_THREADS>>>(keys.data, {1, (uint32_t)count, (uint32_t)kind});
     measure_cub(job, "cub::DeviceRadixSort", [&](void *scratch, size_t &bytes) {
         if constexpr (PAIRS)
             return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.data, sorted_keys.data, values.data,

@@ -9,7 +9,11 @@
 uint key_of(uint item) { return item; }
 uint key_of(uvec2 item) { return item.x; }
 
-#if FROM_APART
+#if IN_PLACE
+layout(binding = 2) restrict buffer Items { Item in_place[]; };
+Item load_item(uint i) { return in_place[i]; }
+void store_item(uint i, Item item) { in_place[i] = item; }
+#elif FROM_APART
 layout(binding = 0) readonly restrict buffer FromKeys { uint from_keys[]; };
 layout(binding = 1) readonly restrict buffer FromValues { uint from_values[]; };
 Item load_item(uint i) { return Item(from_keys[i], from_values[i]); }
@@ -25,7 +29,7 @@ void store_item(uint i, Item item) {
     to_keys[i] = item.x;
     to_values[i] = item.y;
 }
-#else
+#elif !IN_PLACE
 layout(binding = 2) writeonly restrict buffer To { Item to[]; };
 void store_item(uint i, Item item) { to[i] = item; }
 #endif

@@ -6,6 +6,8 @@
 //
 // Short runs are slow to write, so tiles are as large as the registers allow. One that is larger than shared memory
 // passes through it in several ROUNDS.
+//
+// A LOW_PASS of the hybrid sort may sweep each large bucket on its own, in place of all keys.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_KHR_memory_scope_semantics : require
@@ -22,6 +24,10 @@ layout(local_size_x = WORKGROUP) in;
 layout(binding = 4) restrict buffer Table {
     uint tickets[GML_SORT_TICKET_WORDS], totals[GML_SORT_TOTAL_WORDS], posts[];
 };
+#if LOW_PASS
+layout(binding = 6) readonly restrict buffer Tiles { BucketTile bucket_tiles[]; };
+layout(binding = 7) readonly restrict buffer Totals { uint bucket_totals[]; };
+#endif
 
 const uint TILE = WORKGROUP * PER_THREAD, STAGED = TILE / ROUNDS, SUBGROUPS = WORKGROUP / SUBGROUP_SIZE;
 
@@ -38,17 +44,39 @@ uint places[(PER_THREAD + 1) / 2]; // 16 bits each, kept for later rounds
 uint own_digit;
 bool has_digit;
 
+// What is swept. Tiles are numbered from its start.
+uint first_item = 0, item_count, first_post = 0;
+
+// Turns a ticket into a tile, and gives how many of the swept items have this thread's digit.
+bool find_tile(inout uint tile, out uint digit_total) {
+#if LOW_PASS
+    if (plan.by_buckets != 0) {
+        if (tile >= plan.tiles) return false;
+        BucketTile bucket = bucket_tiles[tile];
+        first_item = bucket.first;
+        item_count = bucket.count;
+        first_post = bucket.first_tile * DIGITS;
+        tile -= bucket.first_tile;
+        digit_total = has_digit ? bucket_totals[bucket.totals + DIGIT.totals + own_digit] : 0;
+        return bucket_totals[bucket.totals - 1] != 0;
+    }
+#endif
+    item_count = count;
+    digit_total = has_digit ? totals[DIGIT.totals + own_digit] : 0;
+    return tile * TILE < count;
+}
+
 // ---- Ordering the tile ----
 
 // The padding has the last digit and comes last, so it stays at the end.
 void load_tile(uint tile, bool full) {
-    uint first = tile * TILE + gl_SubgroupID * (SUBGROUP_SIZE * PER_THREAD) + gl_SubgroupInvocationID;
+    uint first = first_item + tile * TILE + gl_SubgroupID * (SUBGROUP_SIZE * PER_THREAD) + gl_SubgroupInvocationID;
     if (full) {
         [[unroll]] for (uint row = 0; row < PER_THREAD; row++) items[row] = load_item(first + row * SUBGROUP_SIZE);
     } else {
         [[unroll]] for (uint row = 0; row < PER_THREAD; row++) {
-            uint i = first + row * SUBGROUP_SIZE;
-            items[row] = load_item(min(i, count - 1)) | (i < count ? 0u : ~0u);
+            uint i = first + row * SUBGROUP_SIZE, end = first_item + item_count;
+            items[row] = load_item(min(i, end - 1)) | (i < end ? 0u : ~0u);
         }
     }
 }
@@ -56,7 +84,7 @@ void load_tile(uint tile, bool full) {
 // `zero` hides that these digits are needed again. The compiler would keep them all in registers.
 void count_digits() {
     [[unroll]] for (uint row = 0; row < PER_THREAD; row++)
-        atomicAdd(counters[gl_SubgroupID * DIGITS + ((key_of(items[row]) >> (shift + zero)) & mask)], 1);
+        atomicAdd(counters[gl_SubgroupID * DIGITS + ((key_of(items[row]) >> (DIGIT.shift + zero)) & DIGIT.mask)], 1);
 }
 
 // A set of lanes.
@@ -113,7 +141,7 @@ const uint WINDOW = PER_THREAD > 16 ? 4 : 8; // posts loaded at a time
 const uint MAX_POLLS = 256;
 
 void write_post(uint tile, uint post) {
-    atomicStore(posts[tile * DIGITS + own_digit], post + GML_SORT_NO_POST(pass), gl_ScopeDevice, 0, 0);
+    atomicStore(posts[first_post + tile * DIGITS + own_digit], post + GML_SORT_NO_POST(pass), gl_ScopeDevice, 0, 0);
 }
 
 // To exercise the fallback, every SILENT_PERIOD-th tile can seem to have stalled.
@@ -121,7 +149,7 @@ uint read_post(uint tile) {
 #if SILENT_PERIOD
     if (tile % SILENT_PERIOD == 0) return 0;
 #endif
-    return atomicLoad(posts[tile * DIGITS + own_digit], gl_ScopeDevice, 0, 0) - GML_SORT_NO_POST(pass);
+    return atomicLoad(posts[first_post + tile * DIGITS + own_digit], gl_ScopeDevice, 0, 0) - GML_SORT_NO_POST(pass);
 }
 
 // Adds the counts of the tiles before `end` to `sum`. If it gives up, tile `end - 1` is the one that is missing.
@@ -160,7 +188,7 @@ void look_back(uint tile, uint own_count, uint base_offset) {
         barrier();
         if (gl_LocalInvocationIndex == 0) stalled = 0;
         [[dont_unroll]] for (uint i = gl_LocalInvocationIndex; i < TILE; i += WORKGROUP)
-            atomicAdd(counters[digit_of(key_of(load_item((stalled_end - 1) * TILE + i)))], 1);
+            atomicAdd(counters[digit_of(key_of(load_item(first_item + (stalled_end - 1) * TILE + i)))], 1);
         barrier();
         if (end == stalled_end) {
             before += counters[own_digit];
@@ -181,10 +209,10 @@ void main() {
     [[unroll]] for (uint i = 0; i < SUBGROUPS * DIGITS; i += WORKGROUP) counters[i + thread] = 0;
     barrier();
     uint tile = claimed_tile;
-    if (tile * TILE >= count) return;
-    uint present = min(TILE, count - tile * TILE);
+    uvec2 counts = uvec2(0); // in the tile, and in all
+    if (!find_tile(tile, counts.y)) return;
+    uint present = min(TILE, item_count - tile * TILE);
     load_tile(tile, present == TILE);
-    uvec2 counts = uvec2(0, has_digit ? totals[pass * DIGITS + own_digit] : 0); // in the tile, and in all
     count_digits();
     barrier();
 
@@ -211,7 +239,7 @@ void main() {
 
 #define STAGE_ROW(row) stage_row(row);
     FOR_EACH_ROW(STAGE_ROW)
-    look_back(tile, counts.x, starts.y - starts.x);
+    look_back(tile, counts.x, first_item + starts.y - starts.x);
 
     [[unroll]] for (uint first = 0; first < TILE; first += STAGED) {
         if (first > 0) {

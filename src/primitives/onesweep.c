@@ -127,7 +127,7 @@ void gml_append_sweeps(gml_case *c, const gml_sweeps *sweeps) {
     }
 }
 
-void gml_append_shaped_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_shape shape) {
+void gml_append_onesweep_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_shape shape) {
     if (!gml_can_sweep(c->device)) {
         gml_fall_back(c, "multi-pass sort");
         gml_append_multi_pass_sort(c, desc, 8);
@@ -136,5 +136,3 @@ void gml_append_shaped_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_sh
     const gml_sweeps sweeps = gml_sweeps_plan(c, desc, shape);
     gml_append_sweeps(c, &sweeps);
 }
-
-void gml_append_sort(gml_case *c, const gml_sort_desc *desc) { gml_append_shaped_sort(c, desc, (gml_sweep_shape){0}); }

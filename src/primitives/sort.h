@@ -21,8 +21,18 @@ typedef struct gml_sweep_shape {
     uint32_t silent_period;         /* every so many tiles, one seems to have stalled, which forces the fallback */
 } gml_sweep_shape;
 
-/* gml_append_sort with another shape. Without subgroup operations it is the multi-pass sort. */
-void gml_append_shaped_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_shape shape);
+typedef struct gml_hybrid_options {
+    gml_sweep_shape sweep;
+    bool any_count;         /* the device is asked even if the keys are too few to gain */
+    bool always_by_buckets; /* whatever the count and the keys are */
+    bool is_whole_case;     /* the case's axes may shape its kernels, and it reports its stages and its plan */
+} gml_hybrid_options;
+
+/* gml_append_sort with options. Where buckets cannot gain anything, it is the one-sweep sort. */
+void gml_append_hybrid_sort(gml_case *c, const gml_sort_desc *desc, const gml_hybrid_options *options);
+
+/* One sweep a digit, from the lowest up. Without subgroup operations it is the multi-pass sort. */
+void gml_append_onesweep_sort(gml_case *c, const gml_sort_desc *desc, gml_sweep_shape shape);
 
 /* The textbook sort: for each digit, of 1 to 8 bits, count, scan and scatter. It needs no optional feature. */
 void gml_append_multi_pass_sort(gml_case *c, const gml_sort_desc *desc, uint32_t digit_bits);

@@ -1,0 +1,86 @@
+// The first pass over keys that have no values. No earlier order has to be kept, so it needs neither the ballots nor
+// the look-back of sweep.comp: a shared atomic gives a key its place in the tile, and a global one gives each of the
+// tile's runs its place in the output (Stehle and Jacobsen, "A Memory Bandwidth-Efficient Hybrid Radix Sort on GPUs").
+//
+// A digit has several COPIES of its counter, and neighbouring lanes use different ones. So few lanes meet in a bank,
+// even if all have the same digit.
+#version 450
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#define WORKGROUP SPLIT_WORKGROUP
+#define PER_THREAD SPLIT_PER_THREAD
+#define COPIES SPLIT_COPIES
+#include "common.glsl"
+#include "plan.h"
+#include "thread_scan.glsl"
+
+layout(local_size_x = WORKGROUP) in;
+layout(push_constant) uniform Push { uint count, zero; };
+layout(binding = 0) readonly buffer Keys { uint from[]; };
+layout(binding = 0) readonly buffer Vectors { uvec4 from_vectors[]; };
+layout(binding = 1) writeonly restrict buffer To { uint to[]; };
+layout(binding = 2) uniform Plan { gml_sort_plan plan; };
+layout(binding = 3) restrict buffer Cursors { uint cursors[]; };
+
+const uint TILE = WORKGROUP * PER_THREAD, DIGITS = 1 << DIGIT_BITS, COUNTERS = DIGITS * COPIES;
+
+shared uint memory[max(TILE, COUNTERS)]; // the counters, and then the ordered tile
+shared uint run_offsets[DIGITS];         // from a place in the ordered tile to one in the output
+
+uint digit_of(uint key) { return key >> plan.digits[0].shift & plan.digits[0].mask; }
+
+// A thread adds up one digit's copies, and starts with a different one than the threads that share its bank.
+uint copy_of(uint digit, uint i) { return digit * COPIES + (i + digit * COPIES / 32) % COPIES; }
+
+// Called with constants, so that a full tile has no bounds checks.
+void split_tile(uint tile_first, uint present) {
+    uint thread = scan_index(), keys[PER_THREAD], places[PER_THREAD];
+#define IS_PRESENT(i) (present == TILE || (i) * WORKGROUP + thread < present)
+    [[unroll]] for (uint i = 0; i < PER_THREAD; i += 4) {
+        uvec4 four;
+        if (present == TILE) four = from_vectors[(tile_first + i * WORKGROUP) / 4 + thread];
+        [[unroll]] for (uint j = 0; j < 4; j++)
+            keys[i + j] = present == TILE ? four[j] : from[tile_first + min((i + j) * WORKGROUP + thread, present - 1)];
+    }
+    [[unroll]] for (uint i = 0; i < COUNTERS; i += WORKGROUP)
+        if (COUNTERS % WORKGROUP == 0 || i + thread < COUNTERS) memory[i + thread] = 0;
+    barrier();
+    [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
+        if (IS_PRESENT(i)) places[i] = atomicAdd(memory[digit_of(keys[i]) * COPIES + thread % COPIES], 1);
+    barrier();
+
+    uint run_length = 0, run_first;
+    if (thread < DIGITS) {
+        [[unroll]] for (uint i = 0; i < COPIES; i++) run_length += memory[copy_of(thread, i)];
+        if (run_length > 0) run_first = atomicAdd(cursors[thread], run_length);
+    }
+    uint run_place = sum_of_earlier_threads(run_length);
+    if (thread < DIGITS) {
+        uint place = run_place;
+        [[unroll]] for (uint i = 0; i < COPIES; i++) {
+            uint counted = memory[copy_of(thread, i)];
+            memory[copy_of(thread, i)] = place;
+            place += counted;
+        }
+    }
+    barrier();
+    // `zero` hides that these are the same counters. The compiler would keep every address in a register.
+    [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
+        places[i] += memory[digit_of(keys[i] + zero) * COPIES + thread % COPIES];
+    barrier();
+    [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
+        if (IS_PRESENT(i)) memory[places[i]] = keys[i];
+    if (thread < DIGITS) run_offsets[thread] = run_first - run_place;
+    barrier();
+
+    [[unroll]] for (uint i = 0; i < PER_THREAD; i++) {
+        uint place = i * WORKGROUP + thread, key = memory[place];
+        if (IS_PRESENT(i)) to[run_offsets[digit_of(key)] + place] = key;
+    }
+}
+
+void main() {
+    uint first = group_index() * TILE;
+    if (first + TILE <= count) split_tile(first, TILE);
+    else if (first < count) split_tile(first, min(count - first, TILE - 1));
+}
