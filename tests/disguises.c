@@ -18,6 +18,8 @@ static struct {
     PFN_vkCreateDevice create_device;
     PFN_vkGetDeviceQueue queue;
     PFN_vkCreateCommandPool create_pool;
+    PFN_vkGetBufferMemoryRequirements buffer_needs;
+    PFN_vkAllocateMemory allocate;
 } real;
 
 static bool lists_portable_devices;
@@ -55,16 +57,29 @@ static VKAPI_ATTR VkResult VKAPI_CALL list_extensions(VkPhysicalDevice device, c
         if (sabotage_wanted("no_common_clock") && strstr(extensions[i].extensionName, "calibrated_timestamps"))
             extensions[i].extensionName[0] = 0;
     const char *added[] = {sabotage_wanted("portability") ? SUBSET : "",
-                           sabotage_wanted("small_budget") ? "VK_EXT_memory_budget" : ""};
+                           sabotage_wanted("small_budget") ? "VK_EXT_memory_budget" : "",
+                           sabotage_wanted("cut_down_amd") ? "VK_AMD_shader_core_properties" : "",
+                           sabotage_wanted("cut_down_amd") ? "VK_AMD_shader_core_properties2" : ""};
     for (size_t i = 0; i < GML_COUNT(added); i++, ++*count)
         if (extensions)
             snprintf(extensions[*count].extensionName, VK_MAX_EXTENSION_NAME_SIZE, "%s", added[i]);
     return result;
 }
 
+static void describe_amd_cores(VkBaseOutStructure *link) {
+    if (link->sType == GML_DEVICE_STRUCT(SHADER_CORE_PROPERTIES_2_AMD))
+        ((VkPhysicalDeviceShaderCoreProperties2AMD *)link)->activeComputeUnitCount = 84;
+    if (link->sType == GML_DEVICE_STRUCT(SHADER_CORE_PROPERTIES_AMD))
+        *(VkPhysicalDeviceShaderCorePropertiesAMD *)link =
+            (VkPhysicalDeviceShaderCorePropertiesAMD){link->sType, link->pNext, .shaderEngineCount = 6,
+                                                      .shaderArraysPerEngineCount = 2, .computeUnitsPerShaderArray = 6};
+}
+
 static VKAPI_ATTR void VKAPI_CALL properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *out) {
     static unsigned calls;
     real.properties(device, out);
+    for (VkBaseOutStructure *link = out->pNext; link; link = link->pNext)
+        describe_amd_cores(link);
     if (++calls < 2)
         return;
     out->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -76,6 +91,24 @@ static VKAPI_ATTR void VKAPI_CALL memory(VkPhysicalDevice device, VkPhysicalDevi
     VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget = out->pNext;
     if (budget && sabotage_wanted("small_budget"))
         budget->heapBudget[0] = 15 * GML_MIB;
+    if (!sabotage_wanted("lunar_lake"))
+        return;
+    VkPhysicalDeviceMemoryProperties *types = &out->memoryProperties;
+    types->memoryTypeCount = 2;
+    types->memoryTypes[1] = types->memoryTypes[0];
+    types->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+}
+
+static VKAPI_ATTR void VKAPI_CALL buffer_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs) {
+    real.buffer_needs(device, buffer, needs);
+    needs->memoryTypeBits = 1U << 1;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice device, const VkMemoryAllocateInfo *info,
+                                               const VkAllocationCallbacks *callbacks, VkDeviceMemory *out) {
+    gml_log("allocated: type %u", info->memoryTypeIndex);
+    return real.allocate(device, &(VkMemoryAllocateInfo){info->sType, info->pNext, info->allocationSize}, callbacks,
+                         out);
 }
 
 static VKAPI_ATTR void VKAPI_CALL families(VkPhysicalDevice device, uint32_t *count, VkQueueFamilyProperties *out) {
@@ -135,4 +168,8 @@ void install_disguises(void) {
     WRAP(vkCreateDevice, create_device, create_device);
     WRAP(vkGetDeviceQueue, queue, queue);
     WRAP(vkCreateCommandPool, create_pool, create_pool);
+    if (sabotage_wanted("lunar_lake")) {
+        WRAP(vkGetBufferMemoryRequirements, buffer_needs, buffer_needs);
+        WRAP(vkAllocateMemory, allocate, allocate);
+    }
 }

@@ -94,6 +94,18 @@ def test_moltenvk_is_found_and_opened():
     assert measure(*WORDS, "--quick", sabotage="portability")["complete"]
 
 
+@pytest.mark.parametrize(("experiment", "types"), [("28", {"1"}), ("49", {"0", "1"})])
+def test_a_buffer_takes_the_best_memory_type_that_serves_it(experiment, types):
+    """49 has images too, which alone may have the first type."""
+    done = execute("--experiment", experiment, "--quick", sabotage="lunar_lake")
+    assert (done.returncode, " 0 skipped, 0 failed" in done.stderr) == (0, True), done.stderr
+    assert set(re.findall(r"allocated: type (\d)", done.stderr)) == types
+
+
+def test_a_cut_down_amd_chip_has_its_active_compute_units():
+    assert measure(*WORDS, "--quick", sabotage="cut_down_amd")["device"]["compute_units"] == 84
+
+
 def test_a_gpu_is_preferred_to_a_cpu_device_listed_before_it():
     options = (*WORDS, "--quick", "--clock-guard", "off", "--output", "-")
     done = execute(*options, sabotage="gpu_after_cpu,small_budget", device=())

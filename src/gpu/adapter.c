@@ -12,6 +12,7 @@ typedef struct property_chain {
     VkPhysicalDeviceSubgroupSizeControlProperties subgroup_control;
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia;
     VkPhysicalDeviceShaderCorePropertiesAMD amd;
+    VkPhysicalDeviceShaderCoreProperties2AMD amd_active;
     VkPhysicalDeviceFloatControlsProperties floats;
     gml_matrix_limits matrices;
 } property_chain;
@@ -28,6 +29,8 @@ static void query_properties(VkPhysicalDevice handle, gml_extensions offered, pr
         gml_link_struct(&chain->core, &chain->nvidia, GML_DEVICE_STRUCT(SHADER_SM_BUILTINS_PROPERTIES_NV));
     if (gml_offers(offered, "VK_AMD_shader_core_properties"))
         gml_link_struct(&chain->core, &chain->amd, GML_DEVICE_STRUCT(SHADER_CORE_PROPERTIES_AMD));
+    if (gml_offers(offered, "VK_AMD_shader_core_properties2"))
+        gml_link_struct(&chain->core, &chain->amd_active, GML_DEVICE_STRUCT(SHADER_CORE_PROPERTIES_2_AMD));
     if (gml_offers(offered, "VK_KHR_shader_float_controls"))
         gml_link_struct(&chain->core, &chain->floats, GML_DEVICE_STRUCT(FLOAT_CONTROLS_PROPERTIES));
     if (gml_offers(offered, "VK_NV_cooperative_matrix2"))
@@ -51,7 +54,9 @@ static void note_identity(gml_device *facts, const property_chain *chain) {
                                         : gml_label_format("version 0x%x", core->driverVersion);
 
     const VkPhysicalDeviceShaderCorePropertiesAMD *amd = &chain->amd;
-    uint32_t amd_units = amd->shaderEngineCount * amd->shaderArraysPerEngineCount * amd->computeUnitsPerShaderArray;
+    uint32_t amd_units = chain->amd_active.activeComputeUnitCount;
+    if (!amd_units) /* this undercounts a cut-down chip, whose arrays differ in size */
+        amd_units = amd->shaderEngineCount * amd->shaderArraysPerEngineCount * amd->computeUnitsPerShaderArray;
     facts->compute_units = GML_MAX(chain->nvidia.shaderSMCount, amd_units);
     facts->subgroups_per_unit =
         GML_MAX(chain->nvidia.shaderWarpsPerSM, amd->simdPerComputeUnit * amd->wavefrontsPerSimd);
@@ -94,20 +99,21 @@ static void note_subgroups(gml_adapter *adapter, const property_chain *chain) {
         (adapter->can_pin_subgroups || control->minSubgroupSize == control->maxSubgroupSize);
 }
 
-/* The first type with the wanted properties, passing over those with an avoided one while there is a choice. */
-static uint32_t find_memory_type(const VkPhysicalDeviceMemoryProperties *memory, VkMemoryPropertyFlags wanted,
-                                 VkMemoryPropertyFlags avoided) {
+/* A bit for each type that has the wanted properties and none of the avoided ones. */
+static uint32_t find_memory_types(const VkPhysicalDeviceMemoryProperties *memory, VkMemoryPropertyFlags wanted,
+                                  VkMemoryPropertyFlags avoided) {
     const VkMemoryPropertyFlags special = ~0xFU; /* lazily allocated, protected, and vendors' own */
-    uint32_t found = GML_NO_INDEX;
-    for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
-        VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
-        if ((flags & wanted) != wanted || (flags & special))
-            continue;
-        if (!(flags & avoided))
-            return i;
-        found = GML_MIN(found, i);
-    }
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < memory->memoryTypeCount; i++)
+        if ((memory->memoryTypes[i].propertyFlags & (wanted | avoided | special)) == wanted)
+            found |= 1U << i;
     return found;
+}
+
+uint32_t gml_adapter_memory_type(const gml_adapter *adapter, gml_placement placement, uint32_t allowed) {
+    const uint32_t preferred = adapter->preferred_types[placement] & allowed;
+    const uint32_t choice = preferred ? preferred : adapter->suitable_types[placement] & allowed;
+    return choice ? gml_count_bits(~choice & (choice - 1)) : GML_NO_INDEX;
 }
 
 static void query_memory(gml_adapter *adapter, gml_extensions offered) {
@@ -132,8 +138,10 @@ static void query_memory(gml_adapter *adapter, gml_extensions offered) {
         facts->heaps[i] = (gml_heap){adapter->memory.memoryHeaps[i].size,
                                      adapter->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
     for (size_t i = 0; i < GML_PLACEMENT_COUNT; i++) {
-        uint32_t type = find_memory_type(&adapter->memory, wanted_and_avoided[i][0], wanted_and_avoided[i][1]);
-        adapter->memory_type[i] = type;
+        adapter->suitable_types[i] = find_memory_types(&adapter->memory, wanted_and_avoided[i][0], 0);
+        adapter->preferred_types[i] =
+            find_memory_types(&adapter->memory, wanted_and_avoided[i][0], wanted_and_avoided[i][1]);
+        uint32_t type = gml_adapter_memory_type(adapter, (gml_placement)i, UINT32_MAX);
         if (type == GML_NO_INDEX)
             continue;
         uint32_t heap = adapter->memory.memoryTypes[type].heapIndex;

@@ -70,7 +70,7 @@ typedef struct gml_adapter {
     gml_device facts;
     gml_feature_chain features;
     VkPhysicalDeviceMemoryProperties memory;
-    uint32_t memory_type[GML_PLACEMENT_COUNT];  /* or GML_NO_INDEX */
+    uint32_t suitable_types[GML_PLACEMENT_COUNT], preferred_types[GML_PLACEMENT_COUNT]; /* a bit for each type */
     gml_queue_family families[GML_QUEUE_COUNT]; /* of the compute, graphics and transfer queues */
     bool can_pin_subgroups;
     uint32_t max_pinned_subgroups;
@@ -155,6 +155,8 @@ VkImageView gml_image_view(const gml_view *view, const gml_shader_binding *decla
 bool gml_image_suits(const gml_image *image, const gml_shader_binding *declared, gml_error *error);
 VkFormatProperties gml_format_abilities(const gml_gpu *gpu, gml_format format);
 
+/* The best of the `allowed` types, a bit for each; or GML_NO_INDEX. */
+uint32_t gml_adapter_memory_type(const gml_adapter *adapter, gml_placement placement, uint32_t allowed);
 /* Memory of a placement, for a buffer or an image. */
 bool gml_vk_allocate(gml_gpu *gpu, VkMemoryRequirements needs, gml_placement placement, VkDeviceMemory *memory,
                      gml_error *error);

@@ -4,26 +4,19 @@
 
 static bool has_addresses(const gml_gpu *gpu) { return gpu->adapter->facts.has[GML_FEATURE_BUFFER_ADDRESS]; }
 
-static VkMemoryPropertyFlags type_flags(const gml_gpu *gpu, uint32_t type) {
-    return gpu->adapter->memory.memoryTypes[type].propertyFlags;
-}
-
 bool gml_vk_allocate(gml_gpu *gpu, VkMemoryRequirements needs, gml_placement placement, VkDeviceMemory *memory,
                      gml_error *error) {
-    /* Drivers list twins of a type for different kinds of resource. */
-    uint32_t preferred = gpu->adapter->memory_type[placement];
-    for (uint32_t type = preferred; type < gpu->adapter->memory.memoryTypeCount; type++) {
-        if (!(needs.memoryTypeBits & (1U << type)) || type_flags(gpu, type) != type_flags(gpu, preferred))
-            continue;
-        const VkMemoryAllocateFlagsInfo addressable = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-        const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                           has_addresses(gpu) ? &addressable : NULL, needs.size, type};
-        gml_label doing = gml_label_format("allocate %s of %s memory", gml_format_size(needs.size).text,
-                                           gml_placement_name(placement));
-        return gml_vk_check(vkAllocateMemory(gpu->device, &info, NULL, memory), doing.text, error);
-    }
-    return GML_UNSUPPORTED(error, "the device has no %s memory", gml_placement_name(placement));
+    /* Not every type serves every resource: Intel keeps its compressed memory for images. */
+    const uint32_t type = gml_adapter_memory_type(gpu->adapter, placement, needs.memoryTypeBits);
+    if (type == GML_NO_INDEX)
+        return GML_UNSUPPORTED(error, "the device has no %s memory", gml_placement_name(placement));
+    const VkMemoryAllocateFlagsInfo addressable = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                   .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, has_addresses(gpu) ? &addressable : NULL,
+                                       needs.size, type};
+    gml_label doing =
+        gml_label_format("allocate %s of %s memory", gml_format_size(needs.size).text, gml_placement_name(placement));
+    return gml_vk_check(vkAllocateMemory(gpu->device, &info, NULL, memory), doing.text, error);
 }
 
 static bool create_handle(gml_buffer *buffer, uint64_t bytes, VkMemoryRequirements *needs, gml_error *error) {
@@ -56,7 +49,8 @@ static bool build_buffer(gml_buffer *buffer, uint64_t bytes, gml_placement place
         !gml_vk_allocate(gpu, needs, placement, &buffer->memory, error) ||
         !bind_memory(buffer, buffer->memory, 0, error))
         return false;
-    buffer->coherent = type_flags(gpu, gpu->adapter->memory_type[placement]) & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const uint32_t type = gml_adapter_memory_type(gpu->adapter, placement, needs.memoryTypeBits);
+    buffer->coherent = gpu->adapter->memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     return placement == GML_DEVICE_LOCAL ||
            gml_vk_check(vkMapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped), "map memory",
                         error);
