@@ -16,6 +16,7 @@ def test_trees_of_any_size_give_the_closest_hit(triangles):
     assert {case["status"] for case in cases} == {"ok"}
     pairs = triangles - 1
     node_bytes = {case["variant"]: case["metrics"]["node_bytes"] for case in cases}
+    assert 80 * pairs / 24 <= node_bytes.pop("wide") <= max(80, 80 * pairs / 4)  # a node holds 24 triangles at most
     assert node_bytes == {"padded": 128 * pairs, "compact": 64 * pairs, "quantised": 32 * pairs}
 
 

@@ -2,18 +2,18 @@
 // the step before. Lanes whose rays are alike ask for the same nodes and share the loads; lanes whose rays are not each
 // fetch their own, and wait for the slowest.
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 #ifndef WORKGROUP
 #define WORKGROUP 64
 #endif
 #include "common.glsl"
-#include "nodes.glsl"
 #include "random.h"
 #include "records.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) writeonly buffer HitVectors { uvec4 hit_vectors[]; };
 layout(binding = 1) writeonly buffer HitFields { uint hit_fields[]; };
-layout(binding = 3) readonly buffer Corners { vec4 corners[]; };
+layout(binding = 3) readonly buffer Corners { uvec4 corners[]; };
 #if SORTED // only four buffers are guaranteed
 layout(binding = 4) readonly buffer Sorted { uint sorted[]; };
 #endif
@@ -25,15 +25,25 @@ struct Hit {
 
 // Moeller and Trumbore's test.
 void try_triangle(Ray ray, uint triangle, inout Hit hit) {
-    vec3 corner = corners[3 * triangle].xyz;
-    vec3 to_u = corners[3 * triangle + 1].xyz - corner, to_v = corners[3 * triangle + 2].xyz - corner;
+    uvec4 first = corners[3 * triangle];
+#if NODES_wide // its triangles lie in another order, and carry their numbers
+    uint number = first.w;
+#else
+    uint number = triangle;
+#endif
+    vec3 corner = uintBitsToFloat(first.xyz), to_u = uintBitsToFloat(corners[3 * triangle + 1].xyz) - corner;
+    vec3 to_v = uintBitsToFloat(corners[3 * triangle + 2].xyz) - corner;
     vec3 offset = ray.origin - corner, across = cross(ray.direction, to_v), up = cross(offset, to_u);
     vec3 at = vec3(dot(offset, across), dot(ray.direction, up), dot(to_v, up)) / dot(to_u, across);
     if (at.x >= 0 && at.y >= 0 && at.x + at.y <= 1 && at.z >= ray.start && at.z < hit.distance)
-        hit = Hit(at.z, at.x, at.y, triangle);
+        hit = Hit(at.z, at.x, at.y, number);
 }
 
-// The box's planes lie at distances of plane * slope + intercept.
+#if NODES_wide
+#include "wide.glsl"
+#else
+#include "nodes.glsl"
+
 bool enters(Node node, vec3 slope, vec3 intercept, float limit, out float entry) {
     vec3 low = node.low * slope + intercept, high = node.high * slope + intercept;
     vec3 first = min(low, high), last = max(low, high);
@@ -41,11 +51,8 @@ bool enters(Node node, vec3 slope, vec3 intercept, float limit, out float entry)
     return entry <= min(min(last.x, last.y), min(last.z, limit));
 }
 
-Hit closest_hit(Ray ray) {
+void walk(Ray ray, vec3 slope, vec3 intercept, inout Hit hit) {
     const uint DONE = 0xffffffff;
-    vec3 slope = 1 / mix(ray.direction, vec3(1e-20), lessThan(abs(ray.direction), vec3(1e-20)));
-    vec3 intercept = -ray.origin * slope;
-    Hit hit = Hit(ray.end, 0, 0, GML_NO_TRIANGLE);
     uint waiting[GML_BVH_DEPTH], height = 0, link = 0;
     while (link != DONE) {
         if (link < GML_BVH_LEAF) {
@@ -63,6 +70,14 @@ Hit closest_hit(Ray ray) {
             link = height > 0 ? waiting[--height] : DONE;
         }
     }
+}
+#endif
+
+// A box's planes lie at distances of plane * slope + intercept.
+Hit closest_hit(Ray ray) {
+    vec3 slope = 1 / mix(ray.direction, vec3(1e-20), lessThan(abs(ray.direction), vec3(1e-20)));
+    Hit hit = Hit(ray.end, 0, 0, GML_NO_TRIANGLE);
+    walk(ray, slope, -ray.origin * slope, hit);
     return hit;
 }
 

@@ -47,8 +47,9 @@ void gml_workload_ray_tracing(gml_case *c) {
         gml_skip(c, "the size holds no tree of two triangles");
         return;
     }
-    gml_node_format format = GML_CHOICE(c, "NODES", "padded", "compact", "quantised");
-    gml_node_order node_order = GML_CHOICE(c, "node_order", "depth_first", "breadth_first", "shuffled");
+    gml_node_format format = GML_CHOICE(c, "NODES", "padded", "compact", "quantised", "wide");
+    gml_node_order node_order =
+        GML_CHOICE(c, "node_order", "depth_first", "breadth_first", "shuffled", "same_pages", "same_lines");
     uint32_t order = GML_CHOICE(c, "ray_order", "pixel", "morton", "random", "sorted");
     const gml_ray_set set = choose_rays(c, forest);
     const uint32_t blocks[] = {1, set.width * set.height, GML_PACKET_RAYS};
@@ -58,17 +59,16 @@ void gml_workload_ray_tracing(gml_case *c) {
     const gml_array *bvh = gml_bvh_recipe(c, forest);
     gml_slot rays = gml_input(c, gml_rays_in_blocks(c, bvh, set, block));
     gml_slot hits = gml_scratch(c, sizeof(gml_hit) * push.count);
-    gml_slot nodes = gml_input(c, gml_bvh_nodes(c, bvh, format, node_order));
-    gml_slot triangles = gml_input(c, gml_bvh_triangles(c, bvh));
+    const gml_tree_inputs tree = format == GML_NODES_WIDE ? gml_wide_tree_inputs(c, bvh, node_order)
+                                                          : gml_binary_tree_inputs(c, bvh, format, node_order);
     gml_slot sorted = order == GML_SORTED_ORDER ? append_ray_sort(c, rays, push) : (gml_slot){0};
     gml_stage(c, "trace");
     gml_dispatch(c, &(gml_dispatch_desc){"ray_tracing/trace.comp",
-                                         {rays, hits, nodes, triangles, sorted},
+                                         {rays, hits, tree.nodes, tree.triangles, sorted},
                                          .threads = {thread_count(&set, order)},
                                          .push = GML_BYTES(push),
                                          .macros = {{"SORTED", sorted.id != 0}}});
     gml_check_hits(c, bvh, set, block, hits);
     gml_work(c, &(gml_work_desc){.bytes = rays.bytes + hits.bytes, .items = push.count, .ceiling = GML_CEILING_NONE});
     gml_metric(c, "triangles", forest.triangles);
-    gml_metric(c, "node_bytes", (double)nodes.bytes);
 }

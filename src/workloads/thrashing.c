@@ -36,9 +36,10 @@ void gml_workload_thrashing(gml_case *c) {
         return;
     }
     uint32_t workgroup = gml_device_default_workgroup(c->device);
-    const tour t = {GML_CHOICE(c, "order", "sequential", "shuffled_blocks", "random", "stride", "skewed_stride"),
-                    gml_bits_for((uint32_t)(span / VECTOR_BYTES)), gml_bits_for((uint32_t)(stride / VECTOR_BYTES)),
-                    gml_seed(c, 0), workgroup * GML_ORDER_LOADS};
+    const tour t = {
+        GML_CHOICE(c, "order", "sequential", "shuffled_blocks", "random", "stride", "skewed_stride", "random_in_page"),
+        gml_bits_for((uint32_t)(span / VECTOR_BYTES)), gml_bits_for((uint32_t)(stride / VECTOR_BYTES)), gml_seed(c, 0),
+        workgroup * GML_ORDER_LOADS};
     uint64_t tile_bytes = VECTOR_BYTES * t.tile_loads;
     uint32_t tiles = (uint32_t)gml_ceil_div(gml_param_in(c, "passes", 1, 16) * size, tile_bytes);
     const uint32_t push[] = {tiles, t.bits, t.row_bits, t.seed};

@@ -29,12 +29,7 @@ static inline void enclose_triangle(box *b, const gml_triangle *triangle) {
         enclose(b, triangle->corners[k], triangle->corners[k]);
 }
 
-static float half_area(const box *b) {
-    float x = b->high[0] - b->low[0];
-    float y = b->high[1] - b->low[1];
-    float z = b->high[2] - b->low[2];
-    return x * y + y * z + z * x;
-}
+static float half_area(const box *b) { return gml_half_area(b->low, b->high); }
 
 typedef struct subtree {
     box bounds;

@@ -28,9 +28,31 @@ const gml_array *gml_bvh_recipe(gml_case *c, gml_forest forest);
 /* For a recipe or an inspection whose first source is that array. */
 gml_bvh gml_bvh_of(const gml_ingredients *in);
 
-typedef enum gml_node_format { GML_NODES_PADDED, GML_NODES_COMPACT, GML_NODES_QUANTISED } gml_node_format;
-typedef enum gml_node_order { GML_DEPTH_FIRST, GML_BREADTH_FIRST, GML_SHUFFLED_PAIRS } gml_node_order;
+static inline float gml_half_area(const float *low, const float *high) {
+    float x = high[0] - low[0];
+    float y = high[1] - low[1];
+    float z = high[2] - low[2];
+    return x * y + y * z + z * x;
+}
 
-/* The two inputs of a traversal. shaders/ray_tracing/nodes.glsl describes the formats. */
-const gml_array *gml_bvh_nodes(gml_case *c, const gml_array *bvh, gml_node_format format, gml_node_order order);
-const gml_array *gml_bvh_triangles(gml_case *c, const gml_array *bvh);
+typedef enum gml_node_format {
+    GML_NODES_PADDED,
+    GML_NODES_COMPACT,
+    GML_NODES_QUANTISED,
+    GML_NODES_WIDE
+} gml_node_format;
+typedef enum gml_node_order {
+    GML_DEPTH_FIRST,
+    GML_BREADTH_FIRST,
+    GML_SHUFFLED_PAIRS,
+    GML_SAME_PAGES, /* breadth first, then shuffled within each MiB */
+    GML_SAME_LINES  /* breadth first, then whole cache lines shuffled */
+} gml_node_order;
+
+typedef struct gml_tree_inputs {
+    gml_slot nodes, triangles;
+} gml_tree_inputs;
+
+/* Add a traversal's inputs to the case, and the metric node_bytes. nodes.glsl and wide.glsl describe the formats. */
+gml_tree_inputs gml_binary_tree_inputs(gml_case *c, const gml_array *bvh, gml_node_format format, gml_node_order order);
+gml_tree_inputs gml_wide_tree_inputs(gml_case *c, const gml_array *bvh, gml_node_order order);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#define LINE_BYTES 128
+#define PAGE_BYTES GML_MIB /* at most a large page */
+
 typedef struct layout {
     uint32_t format, order, seed;
 } layout;
@@ -21,6 +24,20 @@ static void order_by_level(const gml_bvh *bvh, move *moves) {
         }
 }
 
+static uint32_t node_words(uint32_t format) { return 16U >> format; }
+
+/* Shuffles runs of `run` moves. The first stays, and so does a shorter one at the end. */
+static void shuffle(move *moves, size_t count, size_t run, uint32_t seed) {
+    for (uint32_t i = 2; i < count / run; i++) {
+        uint32_t other = 1 + gml_random_bits(seed, i) % i;
+        for (size_t k = 0; k < run; k++) {
+            const move moved = moves[i * run + k];
+            moves[i * run + k] = moves[other * run + k];
+            moves[other * run + k] = moved;
+        }
+    }
+}
+
 static void make_moves(const gml_ingredients *in, size_t first, size_t count, void *out) {
     (void)first;
     const layout *l = in->args;
@@ -28,18 +45,16 @@ static void make_moves(const gml_ingredients *in, size_t first, size_t count, vo
     move *moves = out;
     for (uint32_t i = 0; i < count; i++)
         moves[i].pair = i;
-    if (l->order == GML_BREADTH_FIRST)
+    const size_t pair_bytes = 8ULL * node_words(l->format);
+    if (l->order != GML_DEPTH_FIRST && l->order != GML_SHUFFLED_PAIRS)
         order_by_level(&bvh, moves);
-    for (uint32_t i = 2; i < count && l->order == GML_SHUFFLED_PAIRS; i++) {
-        uint32_t other = 1 + gml_random_bits(l->seed, i) % i;
-        moves[i].pair = moves[other].pair;
-        moves[other].pair = i;
-    }
+    if (l->order == GML_SHUFFLED_PAIRS || l->order == GML_SAME_LINES)
+        shuffle(moves, count, l->order == GML_SAME_LINES ? LINE_BYTES / pair_bytes : 1, l->seed);
+    for (size_t i = 0; i < count && l->order == GML_SAME_PAGES; i += PAGE_BYTES / pair_bytes)
+        shuffle(moves + i, GML_MIN(PAGE_BYTES / pair_bytes, count - i), 1, l->seed);
     for (uint32_t i = 0; i < count; i++)
         moves[moves[i].pair].place = i;
 }
-
-static uint32_t node_words(uint32_t format) { return 16U >> format; }
 
 static void encode(gml_bvh_node node, uint32_t format, uint32_t *words) {
     if (format == GML_NODES_COMPACT) {
@@ -68,21 +83,24 @@ static void make_nodes(const gml_ingredients *in, size_t first, size_t count, vo
     }
 }
 
-const gml_array *gml_bvh_nodes(gml_case *c, const gml_array *bvh, gml_node_format format, gml_node_order order) {
-    size_t pairs = bvh->desc.count - 1;
-    layout l = {.order = order, .seed = gml_seed(c, 1)};
-    const gml_array *moves = gml_recipe(c, &(gml_array_desc){pairs, .width = 2, .make = make_moves, .whole = true,
-                                                             .args = GML_BYTES(l), .from = {bvh}});
-    l.format = format;
-    return gml_recipe(c, &(gml_array_desc){pairs, .width = 2 * node_words(format), .make = make_nodes,
-                                           .args = GML_BYTES(l), .from = {bvh, moves}});
-}
-
 static void copy_triangles(const gml_ingredients *in, size_t first, size_t count, void *out) {
     memcpy(out, gml_bvh_of(in).triangles + first, count * sizeof(gml_triangle));
 }
 
-const gml_array *gml_bvh_triangles(gml_case *c, const gml_array *bvh) {
-    return gml_recipe(c, &(gml_array_desc){bvh->desc.count, GML_F32, sizeof(gml_triangle) / 4, .make = copy_triangles,
-                                           .from = {bvh}});
+gml_tree_inputs gml_binary_tree_inputs(gml_case *c, const gml_array *bvh, gml_node_format format,
+                                       gml_node_order order) {
+    const size_t pairs = bvh->desc.count - 1;
+    /* The other orders are the same in every format, and so are worked out once. */
+    layout l = {order == GML_SAME_PAGES || order == GML_SAME_LINES ? format : 0, order, gml_seed(c, 1)};
+    const gml_array *moves = gml_recipe(c, &(gml_array_desc){pairs, .width = 2, .make = make_moves, .whole = true,
+                                                             .args = GML_BYTES(l), .from = {bvh}});
+    l.format = format;
+    gml_tree_inputs inputs;
+    inputs.nodes =
+        gml_input(c, gml_recipe(c, &(gml_array_desc){pairs, .width = 2 * node_words(format), .make = make_nodes,
+                                                     .args = GML_BYTES(l), .from = {bvh, moves}}));
+    inputs.triangles = gml_input(c, gml_recipe(c, &(gml_array_desc){bvh->desc.count, GML_F32, sizeof(gml_triangle) / 4,
+                                                                    .make = copy_triangles, .from = {bvh}}));
+    gml_metric(c, "node_bytes", (double)inputs.nodes.bytes);
+    return inputs;
 }
