@@ -1,6 +1,15 @@
 add_executable(saboteur saboteur.c clocks.c faults.c disguises.c slow_gpu.c)
 target_link_libraries(saboteur PRIVATE gml)
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for the linker's --wrap
+    add_executable(simulated_gpu simulated_gpu.c recorded_times.c)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulated_gpu.c)
+    file(STRINGS simulated_gpu.c replaced REGEX "^REPLACED")
+    list(TRANSFORM replaced REPLACE "^REPLACED\\(([a-z_]+),.*" "LINKER:--wrap=\\1")
+    target_link_options(simulated_gpu PRIVATE ${replaced})
+    target_link_libraries(simulated_gpu PRIVATE gml)
+endif()
+
 add_executable(replay_search ../bench/tuning/replay_search.c)
 target_link_libraries(replay_search PRIVATE gml)
 

@@ -151,6 +151,25 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .replace_time = p->resident->seams.replace_time};
 }
 
+/* The session finds the runner calibrated, so the cache is measured once. */
+static gml_exit plan_for_device(program *p, size_t index) {
+    const gml_device *device = gml_vulkan_device(p->vulkan, index);
+    gml_plan_limits limits = {gml_device_comfortable_size(device), device->type == GML_CPU, device};
+    if (!build_plans(p, limits))
+        return fail(p, GML_EXIT_BAD_INPUT);
+    if (p->options.verify_only || p->options.compile_only ||
+        !gml_plan_depends_on_the_cache(&p->selection.plan, &p->options.request, limits))
+        return GML_EXIT_DONE;
+    const gml_runner_desc desc = describe_runner(p, index);
+    gml_runner *runner = gml_resident_runner(p->resident, &desc, &p->error);
+    if (!runner)
+        return fail(p, GML_EXIT_NO_DEVICE);
+    if (!gml_runner_calibrate_first(runner))
+        return gml_session_give_up(runner);
+    limits.last_cache_bytes = runner->conditions.ceilings.last_cache_bytes;
+    return build_plans(p, limits) ? GML_EXIT_DONE : fail(p, GML_EXIT_BAD_INPUT);
+}
+
 static void watch_inputs(program *p, const gml_selection *selection, const gml_device *device) {
     gml_watch_files(p->watch, gml_plan_input_files(&p->options.arena, &selection->plan, &selection->manifest, device,
                                                    GML_WITH_ABSENT_INCLUDES));
@@ -192,8 +211,9 @@ static gml_exit run_experiments(program *p) {
     gml_device *device = gml_vulkan_device(p->vulkan, index);
     if (p->resident->seams.weaken_device)
         p->resident->seams.weaken_device(device);
-    if (!build_plans(p, (gml_plan_limits){gml_device_comfortable_size(device), device->type == GML_CPU, device}))
-        return fail(p, GML_EXIT_BAD_INPUT);
+    const gml_exit planned = plan_for_device(p, index);
+    if (planned != GML_EXIT_DONE)
+        return planned;
     if (options->watch) {
         watch_inputs(p, &p->selection, device);
         if (options->against)

@@ -171,19 +171,34 @@ static void print_results(session *s) {
     fflush(stdout);
 }
 
+/* A hung device cannot be closed. */
+static gml_exit end_at_once_if_hung(const gml_runner *runner, gml_exit status) {
+    if (runner && gml_runner_is_hung(runner)) {
+        fflush(stdout);
+        _Exit((int)status);
+    }
+    return status;
+}
+
+gml_exit gml_session_give_up(const gml_runner *runner) {
+    const bool interrupted = runner->gpu && !gml_gpu_may_go_on(runner->gpu, &(gml_error){0});
+    if (interrupted)
+        gml_log("interrupted before the first case");
+    else
+        gml_log("error: %s", runner->failure.text);
+    return end_at_once_if_hung(runner, interrupted ? GML_EXIT_INTERRUPTED : GML_EXIT_NO_DEVICE);
+}
+
 static gml_exit conclude(session *s) {
     const bool interrupted = *s->desc->interrupted;
     const size_t ok = gml_run_count(&s->run, GML_OK);
     const size_t skipped = gml_run_count(&s->run, GML_SKIPPED);
     const size_t failed = gml_run_count(&s->run, GML_FAILED);
     const bool has_failure = s->runner->failure.text[0] && !interrupted;
+    if (!ok && (interrupted || has_failure) && !(skipped + failed))
+        return gml_session_give_up(s->runner);
     if (has_failure)
         gml_log("error: %s", s->runner->failure.text);
-    if (!ok && (interrupted || has_failure) && !(skipped + failed)) { /* an empty run must not replace an earlier one */
-        if (interrupted)
-            gml_log("interrupted before the first case");
-        return interrupted ? GML_EXIT_INTERRUPTED : GML_EXIT_NO_DEVICE;
-    }
     print_results(s);
     gml_log("\n%zu ok, %zu skipped, %zu failed in %.1f s", ok, skipped, failed, elapsed_s(s));
     if (s->destinations.outputs_error.text[0])
@@ -255,10 +270,7 @@ gml_exit gml_session_run(const gml_session_desc *desc) {
     if (desc->old)
         add_selection(&s, &s.old, desc->old);
     gml_exit status = run_session(&s);
-    if (s.runner && gml_runner_is_hung(s.runner)) { /* all is saved and printed */
-        fflush(stdout);
-        _Exit((int)status);
-    }
+    end_at_once_if_hung(s.runner, status); /* all is saved and printed */
     gml_destinations_free(&s.destinations);
     gml_run_destroy(&s.run);
     gml_run_destroy(&s.old);

@@ -21,5 +21,7 @@ typedef struct gml_session_desc {
     gml_run_reader reader;
 } gml_session_desc;
 
+/* Tells why a runner stopped before the first case. An empty run is not saved, lest it replace an earlier one. */
+gml_exit gml_session_give_up(const gml_runner *runner);
 /* Reports its own errors. */
 gml_exit gml_session_run(const gml_session_desc *desc);

@@ -8,19 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_SIZE (256 * GML_MIB)
-#define DEFAULT_QUICK_SIZE 1000036 /* 250009 words, so every tile size leaves a partial tile */
-
-static bool read_size(const cJSON *source, uint64_t *size, gml_error *error) {
+bool gml_read_size(const cJSON *source, uint64_t *size, gml_error *error) {
     return gml_parse_size(cJSON_IsString(source) ? source->valuestring
                                                  : gml_label_format("%.17g", source->valuedouble).text,
                           size, error);
-}
-
-bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_error *error) {
-    const cJSON *source = gml_json(entry, quick ? "quick_size" : "size");
-    *size = quick ? DEFAULT_QUICK_SIZE : DEFAULT_SIZE;
-    return !source || read_size(source, size, error) || GML_FAIL(error, "%s: %s", source->string, error->text);
 }
 
 /* It may become a line of a shader. */
@@ -38,7 +29,7 @@ bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_va
         return (text && gml_same_letters(text, value->text)) || GML_FAIL(error, "the cache is 'cold' or 'warm'");
     }
     if (gml_is_size_name(name)) {
-        bool ok = (text && gml_same_letters(text, "size")) || read_size(source, &size, error);
+        bool ok = (text && gml_same_letters(text, "size")) || gml_read_size(source, &size, error);
         *value = (gml_value){.number = (double)size};
         return ok;
     }

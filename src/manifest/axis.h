@@ -13,8 +13,8 @@ typedef struct gml_axis {
     size_t count;
 } gml_axis;
 
-/* The manifest's default for --size. */
-bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_error *error);
+/* A number of bytes, or a text such as "1.5G". */
+bool gml_read_size(const cJSON *source, uint64_t *size, gml_error *error);
 
 /* On an axis of sizes, "size" stands for `size`. */
 bool gml_axis_value(const char *name, const cJSON *source, uint64_t size, gml_value *value, gml_error *error);

@@ -5,6 +5,7 @@
 #include "manifest/axis.h"
 #include "manifest/custom/custom.h"
 #include "manifest/custom/reader.h"
+#include "manifest/default_size.h"
 #include "manifest/json_file.h"
 #include "workloads/workloads.h"
 

@@ -30,7 +30,8 @@ typedef struct gml_request {
 typedef struct gml_plan_limits {
     uint64_t largest_default_size;
     bool is_cpu;
-    const gml_device *device; /* if NULL, a point stays whose `where` names a limit of the device */
+    const gml_device *device;  /* if NULL, a point stays whose `where` names a limit of the device */
+    uint64_t last_cache_bytes; /* as measured, or 0 */
 } gml_plan_limits;
 
 typedef struct gml_planned_case {
@@ -61,6 +62,9 @@ typedef struct gml_plan {
 /* The manifest and the request must outlive the plan. Free its arena even after a failure. */
 bool gml_plan_build(gml_plan *plan, const gml_manifest *manifest, const gml_request *request, gml_plan_limits limits,
                     gml_error *error);
+
+/* Whether a measured `last_cache_bytes` could change a default size of the plan, which was built without one. */
+bool gml_plan_depends_on_the_cache(const gml_plan *plan, const gml_request *request, gml_plan_limits limits);
 
 typedef enum gml_input_kinds { GML_WITHOUT_SHADERS, GML_WITH_SHADERS, GML_WITH_ABSENT_INCLUDES } gml_input_kinds;
 

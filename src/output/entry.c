@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "manifest/axis.h"
+#include "manifest/default_size.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -101,7 +101,9 @@ static bool find_last_cache(calibration *job, uint64_t *bytes) {
 bool gml_prepare_eviction(gml_timer *timer, const gml_ceilings *ceilings, gml_error *error) {
     gml_context *context = timer->desc.context;
     /* Shorter evictions would be timed mostly by their launch. */
-    uint64_t least = (ceilings->bound_by_memory ? 64 : 1) * GML_MIB;
+    uint64_t least = (context->device->type == GML_INTEGRATED ? 16 : 64) * GML_MIB;
+    if (!ceilings->bound_by_memory)
+        least = GML_MIB;
     uint64_t bytes =
         GML_MIN(gml_device_comfortable_size(context->device), GML_MAX(4 * ceilings->last_cache_bytes, least));
     if (bytes == context->utilities.eviction.bytes)

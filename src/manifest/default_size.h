@@ -1,0 +1,9 @@
+/* The size at which an experiment runs unless the request gives one. */
+#pragma once
+
+#include "manifest/plan.h"
+
+/* As the manifest states it. */
+bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_error *error);
+/* The same, fitted to the device. */
+uint64_t gml_default_size(const gml_experiment *experiment, bool quick, gml_plan_limits limits);
