@@ -208,7 +208,7 @@ def test_the_bundled_runs_alone_give_every_experiment_offline(atlas):
 def test_the_h100_has_its_known_portrait_and_every_mistake(atlas):
     traits = {t.label: t for name, entry in ENTRIES.items() for t in traits_of(entry, bundled_run(name))}
     assert [label for label, each in traits.items() if each.why_missing] == []
-    assert (traits["Transaction size"].value, traits["Shared memory banks"].value) == ("64 bytes", "32")
+    assert (traits["Unit fetched from memory"].value, traits["Shared memory banks"].value) == ("64 bytes", "32")
     levels = [span.partition(":")[0] for span, _ in traits["Cache levels and latencies"].rows]
     assert levels == ["L1", "L2", "L2, slower part", "memory"]
     mistakes = [each for name, entry in ENTRIES.items() for each in mistakes_of(entry, bundled_run(name))]

@@ -1,5 +1,5 @@
 // Thread i loads the word that index i names. The indices and the stores are coalesced; the load is as coalesced as
-// the indices happen to be, and pays for a whole transaction wherever they jump.
+// the indices happen to be, and pays for a whole sector wherever they jump.
 #version 450
 #include "buffers.glsl"
 

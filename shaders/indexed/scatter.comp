@@ -1,4 +1,4 @@
-// Thread i stores its word where index i says. A store that fills only part of a transaction has to be merged with
+// Thread i stores its word where index i says. A store that fills only part of a sector has to be merged with
 // the rest, so a jump costs more here than in a gather. No two indices are equal.
 #version 450
 #include "buffers.glsl"

@@ -1,5 +1,5 @@
 // The 2D copy with x and y swapped: x picks the row. Neighbouring threads are now a whole row apart, so a subgroup
-// touches many transactions and uses little of each.
+// touches many sectors and uses little of each.
 #version 450
 #include "copy.glsl"
 

@@ -1,5 +1,5 @@
-// Neighbouring threads load words that are `stride` apart. At stride 1 a subgroup's loads share a few transactions;
-// as the stride grows, each transaction carries fewer words that anyone asked for.
+// Neighbouring threads load words that are `stride` apart. At stride 1 a subgroup's loads share a few sectors;
+// as the stride grows, each sector carries fewer words that anyone asked for.
 #version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #include "common.glsl"

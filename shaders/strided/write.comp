@@ -1,4 +1,4 @@
-// Neighbouring threads store words that are `stride` apart. A store that fills only part of a transaction may also
+// Neighbouring threads store words that are `stride` apart. A store that fills only part of a sector may also
 // make the memory read the rest, to merge them, so strided writes can cost more than strided reads.
 #version 450
 #include "common.glsl"
