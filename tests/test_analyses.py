@@ -89,6 +89,11 @@ def test_a_title_gives_only_a_speedup_that_the_chart_shows():
     assert finding(plot_of(twice_the_items, "gb_per_s")) == "From 12.5 GB/s (new) to 10.0 GB/s (old), both at n = 1"
 
 
+def test_a_title_claims_no_tie_for_points_that_it_left_out():
+    cases = [*compared(1.01), case("old", 2, 100, 1), case("new", 2, 80, 1.5)]
+    assert finding(plot_of(cases, "gb_per_s")) == "From 12.5 GB/s (new) to 10.0 GB/s (old), both at n = 2"
+
+
 def test_a_title_names_the_kind_of_baseline():
     cases = [case("old", 1, 100, 1), case("old", 2, 200, 1), case("new", 1, 50, 2, params={})]
     assert finding(plot_of(cases, "gb_per_s")) == "new is 2.00× as fast as the fastest old"

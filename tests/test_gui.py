@@ -17,6 +17,8 @@ from gpu_memory_layout.gui import commands
 from gpu_memory_layout.gui.catalogue import load_catalogue
 from gpu_memory_layout.gui.job import KEPT_LINES, Job
 from gpu_memory_layout.gui.window import Window
+from gpu_memory_layout.runs import archived_runs
+from gpu_memory_layout.tables import readable_table
 from product import CHECKOUT, ENTRIES, PRODUCT, environment, open_and_close_window, write_manifest
 
 AOS = "06_aos_vs_soa"
@@ -69,7 +71,7 @@ def click(window, name, keys=""):
 
 
 def column(window, heading):
-    table = window.results.table
+    table = window.results.table.tree
     (name,) = (name for name in table["columns"] if table.heading(name, "text") == heading)
     return [table.set(row, name) for row in table.get_children()]
 
@@ -134,11 +136,13 @@ def test_a_run_takes_the_settings_and_shows_its_table_charts_and_report(window, 
     assert max(case["params"]["size_bytes"] for case in run["cases"]) == 2 << 20
     assert {len(case["samples_ns"]) for case in run["cases"]} == {7}
     assert column(window, "variant") == [case["variant"] for case in run["cases"]]
-    assert "not a GPU's" in window.results.run.get()
+    assert "not a GPU's" in window.results.note["text"]
     assert "llvmpipe" in window.experiments.tree.set(listed(window)[AOS], "last_run")
     charts = list(path.parents[2].glob("results/*.png"))
-    assert len(window.results.images) == len(charts) > 0
-    assert all(400 < image.width() <= window.results.canvas.winfo_width() for image in window.results.images)
+    assert len(window.results.charts.images) == len(charts) > 0
+    assert all(
+        400 < image.width() <= window.results.charts.canvas.winfo_width() for image in window.results.charts.images
+    )
 
     charts[0].unlink()
     press(window, "Regenerate artifacts")
@@ -151,6 +155,105 @@ def test_a_run_takes_the_settings_and_shows_its_table_charts_and_report(window, 
     settle(window)
     assert opened == [(tmp_path / "a report.html").as_uri()], log(window)
     assert "llvmpipe" in (tmp_path / "a report.html").read_text("utf-8")
+
+
+def words(document):
+    return document.text.get("1.0", "end")
+
+
+def pixels(window):
+    return [window.top.tk.call(image, "data") for image in window.results.charts.images[:1]]
+
+
+def test_the_users_own_run_comes_first_and_its_device_is_named_on_every_tab(window):
+    results = window.results
+    click(window, AOS)
+    bundled, chart = results.run.get(), pixels(window)
+    assert (bundled.startswith("NVIDIA"), bundled.endswith("bundled"), results.note["text"]) == (True, True, "")
+    window.settings.quick.set(True)
+    press(window, "Run")
+    settle(window)
+    assert results.run.get().startswith("llvmpipe")
+    assert [] != pixels(window) != chart
+    for page in (results.table, results.lesson, results.sources, results.explanation, results.charts):
+        results.turn_to(page)
+        settle(window)
+        assert results.run.winfo_viewable()
+        assert results.run.winfo_rooty() < page.winfo_rooty()
+    results.run.set(bundled)
+    results.run.event_generate("<<ComboboxSelected>>")
+    assert pixels(window) == []
+    settle(window)
+    assert (pixels(window), results.note["text"]) == (chart, "")
+
+
+def test_the_speedup_is_in_view_at_the_default_size(window):
+    results, tree = window.results, window.results.table.tree
+    results.turn_to(results.table)
+    settle(window)
+    ends = []
+    for name, entry in ENTRIES.items():
+        for run in archived_runs(CHECKOUT / "experiments" / name)[:1]:
+            results.table.show(readable_table(entry, run.cases))
+            headings = [tree.heading(each, "text") for each in tree["columns"]]
+            if "speedup" in headings:
+                ends.append(sum(tree.column(place, "width") for place in range(headings.index("speedup") + 1)))
+    assert len(ends) > 30
+    assert max(ends) <= tree.winfo_width()
+
+
+def test_an_experiment_shows_its_lesson_its_shaders_and_its_explanation(window):
+    results = window.results
+    click(window, "11_coalesced_vs_strided")
+    assert "Who touches what\n" in words(results.lesson)
+    assert not any(markup in words(results.lesson) for markup in ("<!--", "**", "](", "Not shown"))
+    assert len(results.lesson.text.image_names()) == 4  # three requests and the chart
+    assert (
+        words(results.sources.page).strip() == (CHECKOUT / "shaders" / results.sources.file.get()).read_text().strip()
+    )
+    assert "the lesson's cases, traced on" in words(results.explanation)
+    window.settings.quick.set(True)
+    press(window, "Explain")
+    settle(window)
+    assert results.tabs.select() == str(results.explanation)
+    assert "the lesson's cases" not in words(results.explanation)
+    assert "load of words: " in words(results.explanation)
+
+
+def test_a_shader_is_measured_explained_and_tuned(window, tmp_path, monkeypatch):
+    shader, results, fields = tmp_path / "-my $hader.comp", window.results, window.shader.fields
+    shader.write_bytes((CHECKOUT / "examples" / "one_file" / "transpose.comp").read_bytes())
+    monkeypatch.setattr("tkinter.filedialog.askopenfilename", lambda **_: str(shader))
+
+    def outcome(button):
+        press(window, button)
+        settle(window)
+        return words(results.output)
+
+    assert "Press Run" in outcome("Open shader…")
+    assert "local_size_x = WIDTH" in words(results.sources.page)
+    assert "--push size=V" in outcome("Run")
+    assert str(window.buttons["Tune"]["state"]) == "disabled"
+    for name, typed in {"threads": "64, 64", "push": "size = 64", "define": "WIDTH=4", "tune": "WIDTH=8,16"}.items():
+        fields[name].set(typed)
+    assert "1 ok, 0 skipped, 0 failed" in outcome("Run")
+    assert results.run.get().startswith("llvmpipe")
+    outcome("Explain")
+    assert "load of source: 8 sectors a request, ideally 4" in words(results.explanation)
+    assert "Best: WIDTH=" in outcome("Tune")
+    assert "progress" not in words(results.output)
+    assert sorted(column(window, "WIDTH")) == ["16", "8"]
+
+    shader.write_text("#version 450\nnot a shader")
+    assert "error" in outcome("Run")
+    assert (results.run.get(), results.table.tree.get_children()) == ("There is no run yet.", ())
+    fields["more"].set('--init "source')
+    outcome("Run")
+    assert window.log.status["text"] == "More options: no closing quotation"
+    assert [path.name for path in tmp_path.iterdir()] == [shader.name]
+    window.subjects.select(window.experiments)
+    settle(window)
+    assert results.charts.images
 
 
 def test_users_text_stays_text(window, tmp_path, monkeypatch):

@@ -38,9 +38,8 @@ def rows(folder):
 @pytest.fixture
 def reference(tmp_path):
     """A root with the bundled run of 06, and that run."""
-    shutil.copytree(
-        CHECKOUT / "experiments" / AOS / "runs", tmp_path / AOS / "runs", ignore=shutil.ignore_patterns("llvmpipe*")
-    )
+    (h100,) = (CHECKOUT / "experiments" / AOS / "runs").glob("nvidia-h100*")
+    shutil.copytree(h100, tmp_path / AOS / "runs" / h100.name)
     return json.loads(min((tmp_path / AOS / "runs").glob("nvidia-h100*/*.json")).read_text())
 
 

@@ -148,6 +148,9 @@ def _extremes(plot: Plot, best_first: bool) -> str:
     plotted = {id(spot.point.case): spot.point.y.value for spot in spots}
     spots = [spot for spot in spots if not is_yardstick(plot, spot.point.case)] or spots
     compared = [spot for spot in spots if _shows_speedup(plot, spot, plotted)]
+    hidden = [spot for spot in spots if spot.baseline and not spot.point.case.is_baseline and spot not in compared]
+    if hidden and all(1 / TIE <= spot.speedup <= TIE for spot in compared):
+        compared = []  # "all are within 3%" would not be true of the others
     describe, spots = (_comparison, compared) if compared else (_range, spots)
 
     def is_doubtful(spot: Spot) -> bool:

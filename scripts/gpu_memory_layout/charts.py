@@ -23,6 +23,7 @@ PNG_END = b"IEND\xaeB`\x82"
 class Chart:
     file: str
     title: str
+    device: str  # the one that the title is about
     on_cpu: bool
     png: bytes
 
@@ -69,7 +70,7 @@ def charts_of(entry: Json, shown: list[Run], folders: list[Path], taken: Collect
             if plot := build_plot(entry, chart, runs):
                 name, title = distinct(file_name(chart["name"]) + suffix, [*charts, *taken]), title_of(plot)
                 png = _picture(plot, title, [folder / f"{name}.png" for folder in folders])
-                charts[name] = Chart(f"{name}.png", title, bool(suffix), png)
+                charts[name] = Chart(f"{name}.png", title, plot.runs[0].device, bool(suffix), png)
     return list(charts.values())
 
 

@@ -78,7 +78,7 @@ def _measurements(case: Case, entry: Json) -> Row:
         return (format_number or quantity(name).format)(estimate.value) if estimate else ""
 
     return {
-        "check": case.raw.get("check"),
+        "check": "differs" if case.raw.get("differs") else case.raw.get("check"),
         **{f" {heading}": cell(name) for name, heading in table.get("show", {}).items()},
         "median": format_time(case.time.value),
         "p95": format_time(case.p95_ns),

@@ -57,7 +57,7 @@ static void case_begins(void *context, const gml_result *result) {
                                         ? gml_label_format("best so far %s", gml_format_time(s->best_ns).text).text
                                         : s->experiment_id);
     s->progress.done = GML_MIN(s->progress.done + 1, s->progress.total); /* an experiment may be measured again */
-    log_progress(s, s->progress.done - 1);
+    log_progress(s, s->progress.done ? s->progress.done - 1 : 0);
     if (s->desc->options->verbose)
         gml_log("[%zu/%zu] %s%s", s->progress.done, s->progress.total, result->of_old_version ? "old: " : "",
                 gml_result_name(&s->arena, result, true));

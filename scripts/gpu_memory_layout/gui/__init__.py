@@ -1,4 +1,4 @@
-"""Opens a window to choose, build, run and look at experiments."""
+"""Opens a window to run and read the experiments, and to measure, explain and tune a shader of your own."""
 
 import argparse
 import signal

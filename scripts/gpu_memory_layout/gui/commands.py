@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ from ..destinations import refuse_users
 from ..files import DATA, DEFAULT_MANIFEST, IN_CHECKOUT, InputError, read_json
 
 Command = list[str]
-LOGGING = ["--verbose-progress", "--progress-json"]
 DEFAULT_REPORT = (DATA if IN_CHECKOUT else Path.cwd()) / "out" / "report.html"
 
 
@@ -30,10 +30,33 @@ class Settings:
     quick: bool = False
 
 
-def _gml(command: str, **options: str | Path | None) -> Command:
+@dataclass(frozen=True)
+class ShaderOptions:
+    """As typed, for the executable's one-file mode."""
+
+    threads: str = ""
+    push: str = ""
+    define: str = ""
+    tune: str = ""
+    more: str = ""
+
+
+def _options(**options: str | Path | None) -> list[str]:
     # Joined by "=", a value cannot be taken for an option.
-    given = [f"--{name}={value}" for name, value in options.items() if value]
-    return [sys.executable, "-m", "gpu_memory_layout", command, *given]
+    return [f"--{name}={value}" for name, value in options.items() if value]
+
+
+def _measuring(settings: Settings) -> list[str]:
+    given = _options(device=settings.device, iterations=settings.iterations, warmup=settings.warmup)
+    return [*given, *["--validation"] * settings.validation, *["--quick"] * settings.quick, "--progress-json"]
+
+
+def _executable(binary: str) -> Path:
+    return Path(binary).absolute() if binary else find_binary()
+
+
+def _gml(command: str, **options: str | Path | None) -> Command:
+    return [sys.executable, "-m", "gpu_memory_layout", command, *_options(**options)]
 
 
 def _unless_built_in(manifest: Path) -> Path | None:
@@ -52,12 +75,34 @@ def collect(experiments: list[str], settings: Settings, manifest: Path, root: Pa
         root=root,
         manifest=_unless_built_in(manifest),
         binary=settings.binary,
-        device=settings.device,
         size=settings.size,
-        iterations=settings.iterations,
-        warmup=settings.warmup,
     )
-    return [*command, *["--validation"] * settings.validation, *["--quick"] * settings.quick, *LOGGING]
+    return [*command, *_measuring(settings), "--verbose-progress"]
+
+
+def _assignments(typed: str) -> dict[str, str]:
+    """Each NAME=VALUE by its name. A value may hold commas and spaces."""
+    pieces = re.split(r"[,\s]+(?=[A-Za-z_][\w.]*=)", re.sub(r"\s*=\s*", "=", typed))
+    return {piece.partition("=")[0]: piece for piece in pieces if piece}
+
+
+def one_file(shader: Path, options: ShaderOptions, settings: Settings, output: Path) -> Command:
+    """A name that is tuned is not also defined."""
+    tuned = _assignments(options.tune)
+    defined = [each for name, each in _assignments(options.define).items() if name not in tuned]
+    lists = {"push": _assignments(options.push).values(), "define": defined, "tune": tuned.values()}
+    try:
+        more = shlex.split(options.more.replace("\\", "\\\\") if os.name == "nt" else options.more)
+    except ValueError as error:
+        raise InputError(f"More options: {str(error).lower()}") from error
+    return [
+        str(_executable(settings.binary)),
+        str(shader),
+        *(f"--{name}={each}" for name, values in lists.items() for each in values),
+        *_options(threads=options.threads, output=output),
+        *_measuring(settings),
+        *more,
+    ]
 
 
 def artifacts(experiments: list[str], manifest: Path, root: Path) -> Command:
@@ -90,7 +135,7 @@ def build(preset: str) -> list[Command]:
 
 def list_devices(binary: str) -> tuple[Path, list[str]]:
     """The executable that a run would use, and its devices as "INDEX: NAME"."""
-    path = Path(binary).absolute() if binary else find_binary()
+    path = _executable(binary)
     try:
         done = subprocess.run(
             [path, "--device-info", "--output", "-"],

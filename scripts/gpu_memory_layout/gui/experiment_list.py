@@ -5,12 +5,12 @@ from collections.abc import Callable
 from tkinter import font, ttk
 
 from .catalogue import Experiment
-from .widgets import GAP, add_scrollbars, filling_frame
+from .widgets import GAP, QUIET, add_scrollbars, filling_frame
 
 
 class ExperimentList(ttk.Frame):
     def __init__(self, parent: tk.Misc, on_select: Callable[[], None]) -> None:
-        super().__init__(parent)
+        super().__init__(parent, padding=GAP)
         self._experiments: list[Experiment] = []
         self._last_runs: dict[str, str] = {}
         self._rows: dict[str, Experiment] = {}
@@ -20,18 +20,18 @@ class ExperimentList(ttk.Frame):
         ttk.Label(bar, text="Search").pack(side="left")
         self._search_text = tk.StringVar(self)
         self._search_text.trace_add("write", lambda *_: self._fill())
-        self.search = ttk.Entry(bar, textvariable=self._search_text)
+        self.search = ttk.Entry(bar, textvariable=self._search_text, width=8)
         self.search.pack(side="left", fill="x", expand=True, padx=GAP)
         self.select_all = ttk.Button(bar, text="Select all", command=self._select_tracks)
         self.select_all.pack(side="left")
 
-        self.tree = ttk.Treeview(filling_frame(self), columns=["last_run"])
+        self.tree = ttk.Treeview(filling_frame(self), columns=["last_run"], height=3)
         digit = font.nametofont("TkDefaultFont").measure("0")
         self.tree.heading("#0", text="Experiment", anchor="w")
-        self.tree.column("#0", width=36 * digit)
-        self.tree.heading("last_run", text="Last run (UTC)", anchor="w")
-        self.tree.column("last_run", width=28 * digit)
-        self.tree.tag_configure("disabled", foreground="gray45")
+        self.tree.column("#0", width=30 * digit)
+        self.tree.heading("last_run", text="Last run", anchor="w")
+        self.tree.column("last_run", width=15 * digit)
+        self.tree.tag_configure("disabled", foreground=QUIET)
         self.tree.bind("<<TreeviewSelect>>", lambda _: on_select())
         add_scrollbars(self.tree, sideways=False)
 

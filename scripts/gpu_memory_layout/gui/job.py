@@ -31,7 +31,7 @@ def _cases_done(line: str) -> float | None:
     """The share that a line of --progress-json tells. None for any other line."""
     with suppress(ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
         counts = json.loads(line)["progress"]
-        return min(float(counts["done"] / counts["total"]), 1)
+        return min(float(counts["done"] / counts["total"]), 1) if counts["total"] else 0
     return None
 
 
@@ -102,6 +102,7 @@ class Job:
         self.stopped = False
         self._grace = grace
         self._lines: deque[str] = deque(maxlen=KEPT_LINES)
+        self.transcript: deque[str] = deque(maxlen=KEPT_LINES)  # of the lines that were taken
         self._lock = threading.Lock()
         self._process: psutil.Process | None = None
         self._threads = [threading.Thread(target=self._run_all, args=(commands, folder), daemon=True)]
@@ -113,7 +114,9 @@ class Job:
 
     def take_lines(self) -> list[str]:
         """Those not taken yet. A flood loses its oldest, so that it never holds up the command or the window."""
-        return [self._lines.popleft() for _ in range(len(self._lines))]
+        lines = [self._lines.popleft() for _ in range(len(self._lines))]
+        self.transcript += lines
+        return lines
 
     def stop(self) -> None:
         with self._lock:

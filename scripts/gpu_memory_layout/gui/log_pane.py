@@ -14,7 +14,8 @@ class LogPane(ttk.Frame):
         self.status.pack(fill="x", pady=(GAP, 0))
         self.bar = ttk.Progressbar(self, maximum=1)
         self.bar.pack(fill="x", pady=GAP)
-        self.text = tk.Text(filling_frame(self), height=8, wrap="none", state="disabled", font="TkFixedFont")
+        self.text = tk.Text(filling_frame(self), height=5, wrap="none", state="disabled", font="TkFixedFont")
+        self.text.configure(background="white", relief="flat", highlightthickness=0)
         add_scrollbars(self.text)
 
     def append(self, lines: list[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tkinter import filedialog, ttk
 
 from .commands import Settings
-from .widgets import GAP, wrapping_label
+from .widgets import GAP, QUIET, wrapping_label
 
 BEST_DEVICE = "the best one"
 
@@ -15,28 +15,31 @@ class SettingsForm(ttk.LabelFrame):
     def __init__(self, parent: tk.Misc, on_new_binary: Callable[[], None]) -> None:
         super().__init__(parent, text="Settings (empty means the default)", padding=GAP)
         self._on_new_binary = on_new_binary
-        self.device = ttk.Combobox(self, state="readonly", values=[BEST_DEVICE])
+        self.device = ttk.Combobox(self, state="readonly", values=[BEST_DEVICE], width=8)
         self.device.current(0)
-        self.buffer_size = ttk.Combobox(self, width=7, values=["", "16M", "64M", "256M", "1G"])
-        self.iterations = ttk.Spinbox(self, width=6, from_=1, to=1_000_000)
-        self.warmup = ttk.Spinbox(self, width=6, from_=0, to=1_000_000)
-        self.binary = ttk.Entry(self)
+        self.buffer_size = ttk.Combobox(self, width=5, values=["", "16M", "64M", "256M", "1G"])
+        self.iterations = ttk.Spinbox(self, width=3, from_=1, to=1_000_000)
+        self.warmup = ttk.Spinbox(self, width=3, from_=0, to=1_000_000)
+        self.binary = ttk.Entry(self, width=8)
         for event in ("<Return>", "<FocusOut>"):
             self.binary.bind(event, lambda _: on_new_binary())
-        self._place("Device", self.device, row=0, column=0, span=5)
-        self._place("Size", self.buffer_size, row=1, column=0)
-        self._place("Iterations", self.iterations, row=1, column=2)
-        self._place("Warm-up", self.warmup, row=1, column=4)
-        self._place("Binary", self.binary, row=2, column=0, span=4)
-        ttk.Button(self, text="Browse…", command=self._browse).grid(row=2, column=5, sticky="ew", padx=(0, GAP))
+        self._place("Device", self.device, row=0, column=0, span=3)
+        self._place("Size", self.buffer_size, row=2, column=0)
+        self._place("Iterations", self.iterations, row=1, column=0)
+        self._place("Warm-up", self.warmup, row=1, column=2)
+        self._place("Binary", self.binary, row=3, column=0, span=2)
+        ttk.Button(self, text="Browse…", width=1, command=self._browse).grid(
+            row=3, column=3, sticky="ew", padx=(0, GAP)
+        )
         self.binary_in_use = wrapping_label(self)
-        self.binary_in_use.grid(row=3, column=1, columnspan=5, sticky="ew")
+        self.binary_in_use["foreground"] = QUIET
+        self.binary_in_use.grid(row=4, column=0, columnspan=4, sticky="ew")
         self.validation, self.quick = tk.BooleanVar(self), tk.BooleanVar(self)
         switches = ttk.Frame(self)
-        switches.grid(row=4, column=1, columnspan=5, sticky="w")
-        ttk.Checkbutton(switches, text="Validation layers", variable=self.validation).pack(side="left")
-        ttk.Checkbutton(switches, text="Quick (one sample)", variable=self.quick).pack(side="left", padx=GAP)
-        self.columnconfigure((1, 3, 5), weight=1)
+        switches.grid(row=2, column=2, columnspan=2, sticky="w")
+        ttk.Checkbutton(switches, text="Validation", variable=self.validation).pack(side="left")
+        ttk.Checkbutton(switches, text="Quick", variable=self.quick).pack(side="left", padx=GAP)
+        self.columnconfigure((1, 3), weight=1)
 
     def read(self) -> Settings:
         return Settings(

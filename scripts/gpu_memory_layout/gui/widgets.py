@@ -1,9 +1,24 @@
 """What the panes share."""
 
 import tkinter as tk
-from tkinter import ttk
+from tkinter import font, ttk
+
+import sv_ttk
 
 GAP = 6
+QUIET, WARNING = "#5a6472", "#a84400"
+
+
+def set_theme(top: tk.Tk) -> None:
+    """Light, as the charts are. The theme's fonts have a size in pixels, so they give way to the system's."""
+    top.winfo_id()  # makes the window exist, without which it misses the event that sets the theme's colours
+    sv_ttk.set_theme("light", top)
+    top.update_idletasks()
+    plain = font.nametofont("TkDefaultFont", top)
+    for name in ("SunValleyBodyFont", "SunValleyCaptionFont"):
+        font.nametofont(name, top).configure(family=plain.actual("family"), size=plain.actual("size"))
+    row = plain.metrics("linespace") + GAP
+    ttk.Style(top).configure("Treeview", rowheight=row, indent=GAP)  # type: ignore[no-untyped-call]
 
 
 def filling_frame(parent: tk.Misc) -> ttk.Frame:

@@ -1,8 +1,10 @@
 """Joins the panes to the commands."""
 
+import tempfile
 import tkinter as tk
 import webbrowser
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog, font, ttk
@@ -10,16 +12,20 @@ from tkinter import filedialog, font, ttk
 from ..files import DATA, InputError
 from . import commands
 from .background import Background
-from .catalogue import Catalogue, Results, last_run, load_catalogue, load_results
+from .catalogue import Catalogue, load_catalogue
 from .commands import Command
 from .experiment_list import ExperimentList
 from .job import Job
 from .log_pane import LogPane
-from .results_pane import ResultsPane, fit_chart
+from .results import Results, experiment_results, last_run, shader_results
+from .results_pane import ResultsPane
 from .settings_form import SettingsForm
-from .widgets import GAP
+from .shader_form import ShaderForm
+from .widgets import GAP, set_theme
 
-POLL_MS = 50
+POLL_MS = 30
+SHADER_QUESTION = "Is it right, how fast is it, why, and which configuration is fastest?"
+SHADER_HINT = "Press Run. The executable reads the buffers from the shader, and lists the values that it cannot guess."
 
 
 class Window:
@@ -32,7 +38,8 @@ class Window:
         self._doing = ""
         self._after_job: Callable[[Job], None] = lambda _: None
         self._closing = False
-        self._charts: list[Path] = []
+        self._scratch = tempfile.TemporaryDirectory(prefix="gml-", ignore_cleanup_errors=True)
+        self._shader_run: tuple[Path | None, str] = (None, "")  # its file, and what the executable printed
         self.buttons: dict[str, ttk.Button] = {}
         self._set_style()
         self._lay_out_buttons()
@@ -58,6 +65,12 @@ class Window:
         except InputError as error:
             self._complain(str(error))
 
+    def open_shader(self, path: Path) -> None:
+        self.shader.open(path)
+        self._shader_run = (None, SHADER_HINT)
+        self.subjects.select(self.shader)  # type: ignore[no-untyped-call]
+        self._show_selected()
+
     def start(
         self, doing: str, steps: list[Command], then: Callable[[Job], None] = lambda _: None, folder: Path | None = None
     ) -> None:
@@ -66,29 +79,29 @@ class Window:
         self._enable_buttons()
 
     def _set_style(self) -> None:
-        style = ttk.Style(self.top)
-        if style.theme_use() == "default":  # X11 has no native theme
-            style.theme_use("clam")
-            style.map("TProgressbar", background=[("!disabled", "#4a6984")])  # type: ignore[no-untyped-call]
+        set_theme(self.top)
         line = font.nametofont("TkDefaultFont").metrics("linespace")
-        style.configure("Treeview", rowheight=line + 4)  # type: ignore[no-untyped-call]
         width, height = self.top.winfo_screenwidth(), self.top.winfo_screenheight()
-        self.top.geometry(f"{min(88 * line, width)}x{min(54 * line, height * 9 // 10)}")
+        self.top.geometry(f"{min(88 * line, width)}x{min(56 * line, height * 9 // 10)}")
 
     def _lay_out_buttons(self) -> None:
         bar = ttk.Frame(self.top, padding=GAP)
         bar.pack(fill="x")
-        actions = {
+        actions: dict[str, Callable[[], None]] = {
             "Run": self._run,
+            "Explain": partial(self._run, explain=True),
+            "Tune": partial(self._run, tune=True),
             "Stop": self._stop,
+            "Open shader…": self._ask_for_shader,
+            "Open manifest…": self._ask_for_manifest,
             "Regenerate artifacts": self._regenerate,
             "Open report": self._make_report,
-            "Open manifest…": self._ask_for_manifest,
             "Build": self._build,
         }
         for label, action in actions.items():
             self.buttons[label] = ttk.Button(bar, text=label, command=action)
             self.buttons[label].pack(side="right" if label == "Build" else "left", padx=(0, GAP))
+        self.buttons["Run"]["style"] = "Accent.TButton"
         presets = list(commands.build_presets())
         self.preset = ttk.Combobox(bar, state="readonly" if presets else "disabled", values=presets, width=16)
         self.preset.set(next(iter(presets), ""))
@@ -104,10 +117,14 @@ class Window:
         left = ttk.Frame(columns)
         self.settings = SettingsForm(left, self._find_devices)
         self.settings.pack(side="bottom", fill="x", pady=(GAP, 0))
-        self.experiments = ExperimentList(left, self._show_selected)
-        self.experiments.pack(fill="both", expand=True)
-        self.results = ResultsPane(columns)
-        self.results.canvas.bind("<Configure>", lambda _: self._fit_charts())
+        self.subjects = ttk.Notebook(left)
+        self.subjects.pack(fill="both", expand=True)
+        self.experiments = ExperimentList(self.subjects, self._show_selected)
+        self.shader = ShaderForm(self.subjects, self._enable_buttons)
+        self.subjects.add(self.experiments, text="Experiments")
+        self.subjects.add(self.shader, text="Your shader")
+        self.subjects.bind("<<NotebookTabChanged>>", lambda _: self._show_selected())
+        self.results = ResultsPane(columns, self._background, lambda words: self.log.append([f"warning: {words}"]))
         self.log = LogPane(rows)
         columns.add(left)
         columns.add(self.results, weight=1)
@@ -115,8 +132,11 @@ class Window:
         rows.add(self.log)
 
     def _enable_buttons(self) -> None:
+        can_run = not self._job and bool(self.shader.path if self._on_shader else self.experiments.selected())
         possible = {
-            "Run": not self._job and bool(self.experiments.selected()),
+            "Run": can_run,
+            "Explain": can_run,
+            "Tune": can_run and self._on_shader and bool(self.shader.read().tune),
             "Stop": bool(self._job and not self._job.stopped),
             "Build": not self._job and bool(self.preset.get()),
         }
@@ -130,6 +150,7 @@ class Window:
     def _poll(self) -> None:
         if self._closing and not self._job:
             self._background.close()
+            self._scratch.cleanup()
             self.top.destroy()
             self.closed = True
             return
@@ -162,6 +183,7 @@ class Window:
         self._catalogue = catalogue
         self.top.title(f"GPU memory layout: {catalogue.manifest.name}")
         self.experiments.show(catalogue.experiments)
+        self.subjects.select(self.experiments)  # type: ignore[no-untyped-call]
         self._refresh()
 
     def _refresh(self) -> None:
@@ -174,32 +196,21 @@ class Window:
         )
         self._show_selected()
 
+    @property
+    def _on_shader(self) -> bool:
+        return bool(self.subjects.select() == str(self.shader))  # type: ignore[no-untyped-call]
+
     def _show_selected(self) -> None:
-        experiment = self.experiments.in_focus()
-        self.results.show_heading(experiment)
         self._enable_buttons()
-        folders = self._catalogue.folders(experiment, self._root) if experiment else []
-        self._background.start(
-            "results",
-            lambda: load_results(experiment, folders) if experiment else Results([], [], []),
-            self._show_results,
-            self._complain,
-        )
-
-    def _show_results(self, results: Results) -> None:
-        self.results.show_tables(results.tables)
-        self.log.append([f"warning: {each}" for each in results.warnings])
-        self._charts = results.charts
-        self._fit_charts()
-
-    def _fit_charts(self) -> None:
-        charts, width = self._charts, self.results.canvas.winfo_width()
-        self._background.start(
-            "charts",
-            lambda: [fit_chart(chart, width) for chart in charts],
-            self.results.show_charts,
-            partial(self.results.show_charts, []),
-        )
+        experiment, path = self.experiments.in_focus(), self.shader.path
+        if self._on_shader:
+            load = partial(shader_results, path, *self._shader_run) if path else Results
+            self.results.show(path.name if path else "Your shader", SHADER_QUESTION, load, of_a_shader=True)
+        elif experiment:
+            load = partial(experiment_results, self._catalogue, experiment, self._root)
+            self.results.show(experiment.title or experiment.id, experiment.question, load)
+        else:
+            self.results.show("Select an experiment", "", Results)
 
     def _find_devices(self) -> None:
         work = partial(commands.list_devices, self.settings.read().binary)
@@ -213,17 +224,50 @@ class Window:
     def _selected_ids(self) -> list[str]:
         return [experiment.id for experiment in self.experiments.selected()]
 
-    def _run(self) -> None:
+    def _ask_for_shader(self) -> None:
+        kinds = [("Shaders", "*.comp *.glsl *.slang *.hlsl *.spv"), ("All files", "*")]
+        if path := filedialog.askopenfilename(parent=self.top, title="Open a compute shader", filetypes=kinds):
+            self.open_shader(Path(path))
+
+    def _run(self, explain: bool = False, tune: bool = False) -> None:
+        if self._on_shader:
+            self._run_shader(explain, tune)
+            return
         chosen, manifest = self._selected_ids(), self._catalogue.manifest
-        draw = commands.artifacts(chosen, manifest, self._root)
+        collect = commands.collect(chosen, self.settings.read(), manifest, self._root) + ["--explain"] * explain
 
         def draw_unless_stopped(run: Job) -> None:
             self._refresh()
+            if explain:
+                self.results.turn_to(self.results.explanation)
             if not run.stopped and not run.status:
-                self.start("Drawing", [draw], lambda _: self._refresh())
+                self.start("Drawing", [commands.artifacts(chosen, manifest, self._root)])
 
-        doing = f"Running {chosen[0] if len(chosen) == 1 else f'{len(chosen)} experiments'}"
-        self.start(doing, [commands.collect(chosen, self.settings.read(), manifest, self._root)], draw_unless_stopped)
+        subject = chosen[0] if len(chosen) == 1 else f"{len(chosen)} experiments"
+        self.start(f"{'Explaining' if explain else 'Running'} {subject}", [collect], draw_unless_stopped)
+
+    def _run_shader(self, explain: bool, tune: bool) -> None:
+        path, options, output = self.shader.path, self.shader.read(), Path(self._scratch.name) / "run.json"
+        assert path
+        try:
+            command = commands.one_file(
+                path, options if tune else replace(options, tune=""), self.settings.read(), output
+            )
+        except InputError as error:
+            self._complain(str(error))
+            return
+
+        def show(run: Job) -> None:
+            self._shader_run = (output, "\n".join(list(run.transcript)[1:]))  # the log has the command
+            self._show_selected()
+            if self._on_shader:
+                self.results.turn_to(self.results.explanation if explain and not run.status else self.results.output)
+
+        self._shader_run = (None, "")
+        self._show_selected()
+        output.unlink(missing_ok=True)
+        doing = "Tuning" if tune else "Explaining" if explain else "Measuring"
+        self.start(f"{doing} {path.name}", [command + ["--explain"] * explain], show, path.parent)
 
     def _stop(self) -> None:
         if self._job and not self._job.stopped:
