@@ -1,5 +1,5 @@
-/* `threads` read a fixed number of `lines`, spread evenly over the case's size, which may take many buffers. Runs of
-   `together` threads read neighbouring ones. An item is a load. */
+/* Reads a fixed number of `lines`, spread evenly over the case's size, which may take many buffers of `buffer_mib`.
+   The `readers` are one thread or many, of which runs of `together` read neighbouring lines. An item is a load. */
 #include "workloads/workloads.h"
 
 #include "../../shaders/include/shuffle.h"
@@ -52,6 +52,11 @@ static gml_slot add_span(gml_case *c, const walk *w, uint64_t lines) {
         c, &(gml_resource_desc){.data = gml_random(c, 0, 2ULL * count, GML_RANDOM_BITS), .addresses = addresses});
 }
 
+/* Past the TLB's reach a load costs up to a thousand times more, so far fewer threads keep the device as busy. */
+static uint32_t many_threads(uint64_t size) {
+    return (uint32_t)GML_MIN(GML_MIN(size / 2, 1U << 20), GML_MAX((1ULL << 49) / size, 1U << 14));
+}
+
 void gml_workload_tlb(gml_case *c) {
     const uint64_t size = c->point->size_bytes;
     const uint64_t lines = gml_floor_pow2(GML_MIN(gml_param_in(c, "lines", 1, 1U << 20), size / LINE_BYTES));
@@ -62,10 +67,12 @@ void gml_workload_tlb(gml_case *c) {
                  (uint32_t)together, gml_format_size(largest).text);
         return;
     }
-    walk w = {gml_param_in(c, "threads", 1, 1U << 24),
+    const uint64_t buffer_bytes =
+        GML_MIB * gml_param_or(c, "buffer_mib", (uint32_t)(c->device->max_buffer_bytes / GML_MIB), 1, 4096);
+    walk w = {GML_CHOICE(c, "readers", "one", "many") ? many_threads(size) : 1,
               .bits = gml_bits_for((uint32_t)lines),
               .cell_lines = (uint32_t)(size / LINE_BYTES / lines),
-              .buffer_bits = gml_bits_for((uint32_t)gml_floor_pow2(c->device->max_buffer_bytes / LINE_BYTES)),
+              .buffer_bits = gml_bits_for((uint32_t)gml_floor_pow2(buffer_bytes / LINE_BYTES)),
               .seed = gml_seed(c, 0),
               .together_bits = gml_bits_for((uint32_t)together)};
     w.steps = (uint32_t)gml_round_up(GML_MAX(gml_ceil_div(lines, w.threads), FEWEST_STEPS), UNROLLED);
@@ -79,4 +86,5 @@ void gml_workload_tlb(gml_case *c) {
     gml_work(c, &(gml_work_desc){.items = (uint64_t)w.threads * w.steps,
                                  .working_set_bytes = lines * LINE_BYTES,
                                  .ceiling = GML_CEILING_NONE});
+    gml_metric(c, "threads", w.threads);
 }

@@ -45,7 +45,7 @@ typedef enum gml_node_order {
     GML_DEPTH_FIRST,
     GML_BREADTH_FIRST,
     GML_SHUFFLED_PAIRS,
-    GML_SAME_PAGES, /* breadth first, then shuffled within each MiB */
+    GML_SAME_PAGES, /* breadth first, then shuffled within each page */
     GML_SAME_LINES  /* breadth first, then whole cache lines shuffled */
 } gml_node_order;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define LINE_BYTES 128
-#define PAGE_BYTES GML_MIB /* at most a large page */
+#define PAGE_BYTES (64 * GML_KIB) /* the usual size for device memory, short of 2 MiB */
 
 typedef struct layout {
     uint32_t format, order, seed;
