@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_memory_layout.answers import title_of
+from gpu_memory_layout.answers import title_of, unknown_names
 from gpu_memory_layout.drawing import Painter
 from gpu_memory_layout.figures import draw
 from gpu_memory_layout.plot import build_plot
@@ -118,3 +118,13 @@ def test_a_second_gpu_shares_the_first_ones_rows_and_not_its_title(kind):
     assert title_of(plot) == "new is 2.00× as fast as old (n = 1)"
     assert [len({row for row, *_ in rows}) for rows in Painter(plot).rows] == [4] * (kind != "line")
     assert draw(plot, "", "") != draw(build_plot(ENTRY, chart, plot.runs[:1]), "", "")
+
+
+def test_a_bandwidth_is_no_speed_where_an_item_has_fewer_bytes():
+    cases = [case("old", 1, 100, 1), case("new", 1, 50, 2, bytes=250)]
+    assert title(cases, {"of": NEW}) == "new has 0.500× the bandwidth of old (n = 1)"
+
+
+def test_a_misspelt_name_is_found():
+    clause = {"of": {"variant": ["new", "nwe"]}, "over": {"variant": "best"}, "at": {"N": 1, "n": "max"}}
+    assert unknown_names({**ENTRY, "charts": [{"answer": [clause]}]}, [run_of(compared(2))]) == ["nwe", "N"]

@@ -147,12 +147,13 @@ def test_the_committed_plan_follows_from_the_manifest(experiment):
     assert (CHECKOUT / "experiments" / experiment / "plan.md").read_text("utf-8") == plan_page(ENTRIES[experiment])
 
 
-@pytest.mark.parametrize("experiment", list(ENTRIES)[:53])  # whoever adds one may have no H100
-def test_a_clean_h100_run_is_committed(experiment):
+@pytest.mark.parametrize("gpu", ["H100", "H200"])
+@pytest.mark.parametrize("experiment", list(ENTRIES)[:59])  # whoever adds one may have neither GPU
+def test_a_clean_run_of_each_gpu_is_committed(experiment, gpu):
     folder = CHECKOUT / "experiments" / experiment
     entry = ENTRIES[experiment]
     runs = [
-        run for run in archived_runs(folder) if "H100" in run.device and run.raw["settings"]["full"] and not run.caveats
+        run for run in archived_runs(folder) if gpu in run.device and run.raw["settings"]["full"] and not run.caveats
     ]
     run = max(runs, key=lambda run: run.started)
     schema("run").validate(run.raw)

@@ -9,8 +9,8 @@ from .analyses import PLATEAU_SHARE, TIE, finding, holds_from, join_clauses
 from .files import Json
 from .plot import Plot, Point, listed
 from .quantities import RELATIVE, figure, percent
-from .runs import Estimate
-from .selection import Pair, Selector
+from .runs import Estimate, Run
+from .selection import RANKS, Pair, Selector
 
 
 @dataclass(frozen=True)
@@ -185,6 +185,18 @@ KINDS: dict[str, Callable[[Selector, Json], Iterator[Statement]]] = {
 def statements(plot: Plot, clause: Json) -> list[Statement]:
     """Empty where the first device has no time for the cases that the clause names."""
     return list(KINDS[clause.get("kind", "ratio")](Selector(plot), clause))
+
+
+def unknown_names(entry: Json, runs: list[Run]) -> list[str]:
+    """What the charts' answers name that is no variant, or that no case has as an axis."""
+    known = {"variant", *(name for run in runs for case in run.cases_of(entry["id"]) for name in case.params)}
+    known |= {*RANKS, *(variant["name"] for variant in entry["variants"])}
+    clauses = (clause for chart in entry.get("charts", []) for clause in chart.get("answer", []))
+    names: list[str] = []
+    for wanted in (clause[key] for clause in clauses for key in ("of", "over", "at") if key in clause):
+        variants = wanted.get("variant", [])
+        names += [*wanted, *map(str, variants if isinstance(variants, list) else [variants])]
+    return [name for name in dict.fromkeys(names) if name not in known]
 
 
 def title_of(plot: Plot) -> str:

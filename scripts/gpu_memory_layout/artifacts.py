@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from .answers import unknown_names
 from .archive import archive_abandoned
 from .charts import charts_of, linked_charts
 from .destinations import is_users, write_if_changed
@@ -71,6 +72,9 @@ def generate(entry: Json, root: Path, given: Run | None) -> Outcome:
     if not runs:
         return outcome
     shown, results, page = runs_to_show(runs), folder / "results", folder / "results.md"
+    whole = [run for run in shown if not run.caveats and not run.on_cpu]  # other runs may lack an axis
+    if whole and (unknown := unknown_names(entry, whole)):
+        warn(f"{entry['id']}: a chart's answer names {', '.join(unknown)}, which is neither a variant nor an axis")
     users_pictures = [path for path in results.glob("*.png") if is_users(path)]
     charts = charts_of(entry, shown, [results], [path.stem for path in users_pictures])
     for chart in charts:

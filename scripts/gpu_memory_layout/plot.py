@@ -59,7 +59,7 @@ class Plot:
 
     @property
     def y_name(self) -> str:
-        return self.y_label.partition(" (")[0]
+        return "bandwidth" if self.y.name == "gb_per_s" else self.y_label.partition(" (")[0]
 
     @property
     def baseline_words(self) -> str:

@@ -111,11 +111,18 @@ class Selector:
         return pairs
 
     def compares_speeds(self, pair: Pair) -> bool:
-        """Not where the two heights are relative to different things."""
-        y, both = self.plot.y, (pair.point, pair.other)
+        """Not where the two heights are relative to different things, or count different work for an item."""
+        y, cases = self.plot.y, (pair.point.case, pair.other.case)
         if y.name in RELATIVE:
-            return len({id((self.baseline(each) or each).case) for each in both}) == 1
-        return y.is_speed and (y.name != "ceiling_share" or len({each.case.raw.get("ceiling") for each in both}) == 1)
+            return len({id((self.baseline(each) or each).case) for each in (pair.point, pair.other)}) == 1
+        ceilings = {case.raw.get("ceiling") for case in cases}
+        if y.name == "ceiling_share" and len(ceilings) > 1:
+            return False
+        if y.name in ("gb_per_s", "gflop_per_s", "ceiling_share") and all(case.items for case in cases):
+            counts_flops = y.name == "gflop_per_s" or (y.name == "ceiling_share" and ceilings == {"fp32"})
+            one, other = ((case.flops if counts_flops else case.bytes) / case.items for case in cases)
+            return math.isclose(one, other, rel_tol=0.02)
+        return y.is_speed
 
     def lines(self, pairs: list[Pair]) -> list[list[Pair]]:
         lines: dict[tuple[Value | None, ...], list[Pair]] = {}
