@@ -1,4 +1,4 @@
-add_executable(saboteur saboteur.c clocks.c faults.c disguises.c slow_gpu.c)
+add_executable(saboteur saboteur.c clocks.c compilers.c faults.c disguises.c slow_gpu.c)
 target_link_libraries(saboteur PRIVATE gml)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for the linker's --wrap

@@ -1,12 +1,15 @@
 """Fixtures that several files share."""
 
+import os
 import signal
 import subprocess
 
 import pytest
 
 from manifests import Bench
+from product import CHECKOUT
 
+os.environ["GML_CACHE_DIR"] = str(CHECKOUT / "build" / "shape-cache")  # never the user's own
 # A background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -9,9 +9,10 @@
      flip_bit            the top bit of the last output's last element is flipped before each check
      flip_bit_late       only before the check that follows sampling
      flops_as_time       a sample of a user's case takes as many nanoseconds as the case has flops
-     and those of clocks.h */
+     and those of clocks.h and compilers.h */
 #include "cli/entry.h"
 #include "clocks.h"
+#include "compilers.h"
 #include "disguises.h"
 #include "faults.h"
 #include "slow_gpu.h"
@@ -39,6 +40,7 @@ static void weaken_device(gml_device *device) {
         return;
     is_weakened = true;
     install_driver_faults(device);
+    install_compilers(device);
     if (sabotage_wanted("slow_gpu"))
         install_slow_gpu();
     if (sabotage_wanted("false_subgroup_size")) {
@@ -74,7 +76,8 @@ static bool drops_step(const gml_case *c, const gml_step *step, bool first_run) 
     if (loses && loses->number == 1)
         lose_the_device();
     bool only_clears = step->kind == GML_STEP_TRANSFER && !step->transfer.from.id && c->step_count > 1;
-    return !only_clears && (sabotage_wanted("drop_work") || (sabotage_wanted("first_run_only") && !first_run));
+    return !only_clears &&
+           (sabotage_wanted("drop_work") || shape_does_no_work(c) || (sabotage_wanted("first_run_only") && !first_run));
 }
 
 static void flip_top_bit(gml_gpu *gpu, gml_commands *commands, gml_view view, uint64_t byte) {
@@ -108,10 +111,16 @@ static double flops_as_time(gml_timed what, const gml_case *c, double ns) {
     return what == GML_TIMED_SAMPLE && c->user.output_count ? (double)c->work.flops : ns;
 }
 
+static double time_by_shape(gml_timed what, const gml_case *c, double ns) {
+    return what == GML_TIMED_CANARY || what == GML_TIMED_EVICTION ? simulated_time(what, c, ns) : shape_time(c);
+}
+
 int main(int argc, char **argv) {
     gml_seams seams = {disguise_driver, weaken_device, {drops_step, before_verifying}};
     seams.replace_time = sabotage_wanted("flops_as_time") ? flops_as_time : NULL;
     if (clock_is_simulated())
         seams.replace_time = simulated_time;
+    if (sabotage_wanted("timed_shapes"))
+        seams.replace_time = time_by_shape;
     return (int)gml_main(argc, argv, seams);
 }

@@ -177,7 +177,7 @@ def test_variants_on_several_queues_share_a_clock(more, timer):
 
 def test_a_reported_subgroup_size_is_not_believed_unless_it_is_pinned():
     run = measure("--experiment", "30,31,32,34", "--quick", sabotage="false_subgroup_size", lanes=4)
-    assert run["device"]["subgroup_size"] == 32
+    assert run["device"]["subgroup_size"] == 4
     assert {case["experiment"][:2] for case in run["cases"] if case["status"] == "ok"} == {"30", "31", "32", "34"}
 
 

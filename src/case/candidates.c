@@ -36,6 +36,7 @@ static gml_open_choice list_allowed(const gml_case *c, const gml_candidates *can
     gml_open_choice choice = {candidates->shader ? candidates->shader : c->point->shader,
                               {complete(c->device, candidates, 0)},
                               .bytes = candidates->bytes,
+                              .is_shared = candidates->ignores_axes,
                               .first_step = c->step_count};
     choice.key = choice.shader ? gml_hash(GML_HASH_START, choice.shader, strlen(choice.shader)) : 0;
     for (size_t i = 0; i < GML_MAX_CANDIDATES && candidates->shapes[i].values[0]; i++) {
@@ -74,7 +75,20 @@ gml_candidate gml_fit(gml_case *c, const gml_candidates *candidates) {
     }
     if (index == c->choice_count)
         *GML_APPEND(&c->arena, c->choices, c->choice_count) = choice;
+    c->choices[index].bytes = GML_MAX(c->choices[index].bytes, choice.bytes);
     return choice.shapes[GML_MIN(c->point->picks[index], choice.count - 1)];
+}
+
+bool gml_runs_choice(const gml_case *c, size_t step, const gml_open_choice *choice) {
+    return step >= choice->first_step && c->steps[step].kind == GML_STEP_DISPATCH &&
+           strcmp(c->steps[step].dispatch.shader, choice->shader) == 0;
+}
+
+gml_label gml_candidate_label(const gml_candidate *shape) {
+    gml_label values = gml_label_format("%u", shape->values[0]);
+    for (size_t i = 1; i < GML_MAX_SHAPE_VALUES && shape->names[i]; i++)
+        values = gml_label_format("%s,%u", values.text, shape->values[i]);
+    return gml_label_format("%s at %u lanes", values.text, shape->subgroup_size);
 }
 
 void gml_fall_back(gml_case *c, const char *to_what) {

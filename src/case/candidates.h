@@ -15,6 +15,7 @@
 
 #define GML_MAX_SHAPE_VALUES 8
 #define GML_MAX_CANDIDATES 12
+#define GML_LEAST_TIMED_BYTES (4U << 20) /* with less data, the cost of a launch hides that of a shape */
 
 struct gml_case;
 
@@ -41,6 +42,9 @@ void gml_fall_back(struct gml_case *c, const char *to_what);
 
 /* ---- The result of describing ---- */
 
+/* Its values in order, and its lanes: "256,32 at 16 lanes". */
+gml_label gml_candidate_label(const gml_candidate *shape);
+
 /* A choice that a case leaves to the engine. Calls with the same candidates share one. */
 typedef struct gml_open_choice {
     const char *shader;
@@ -49,5 +53,9 @@ typedef struct gml_open_choice {
     uint32_t count;
     uint64_t key; /* of the shader's name and the shapes */
     uint64_t bytes;
+    bool is_shared;    /* it ignores the axes */
     size_t first_step; /* the next one, when it was first asked for */
 } gml_open_choice;
+
+/* Whether a step dispatches the choice's kernel. */
+bool gml_runs_choice(const struct gml_case *c, size_t step, const gml_open_choice *choice);

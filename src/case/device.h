@@ -103,6 +103,8 @@ typedef struct gml_float_support {
     bool atomics[GML_ATOMIC_KIND_COUNT][GML_ATOMIC_PLACE_COUNT][GML_FLOAT_WIDTH_COUNT];
 } gml_float_support;
 
+#define GML_VENDOR_NVIDIA 0x10de
+
 /* In the order of preference. */
 typedef enum gml_device_type { GML_DISCRETE, GML_INTEGRATED, GML_VIRTUAL, GML_OTHER, GML_CPU } gml_device_type;
 
@@ -143,6 +145,7 @@ typedef struct gml_device {
     gml_float_support floats;
     bool has_queue[GML_QUEUE_COUNT];
     uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
+    bool lanes_were_counted; /* since the driver cannot pin them: see execute/lanes.h */
 
     uint32_t max_workgroup_threads, max_workgroup[3], max_grid[3];
     uint32_t max_shared_bytes, max_push_bytes, max_uniform_bytes, max_storage_buffers;

@@ -10,6 +10,7 @@
 #include "cli/process.h"
 #include "cli/session.h"
 #include "cli/settings.h"
+#include "execute/lanes.h"
 #include "manifest/json_file.h"
 
 #include <string.h>
@@ -211,6 +212,8 @@ static gml_exit run_experiments(program *p) {
     gml_device *device = gml_vulkan_device(p->vulkan, index);
     if (p->resident->seams.weaken_device)
         p->resident->seams.weaken_device(device);
+    if (!options->compile_only)
+        gml_measure_subgroup_size(p->vulkan, index, data_path(p, "shaders"));
     const gml_exit planned = plan_for_device(p, index);
     if (planned != GML_EXIT_DONE)
         return planned;

@@ -80,7 +80,7 @@ static bool fix_subgroups(const gml_kernel *kernel, VkPipelineShaderStageCreateI
     if (!adapter->facts.has[GML_FEATURE_FIXED_SUBGROUPS] || size < adapter->facts.min_subgroup_size ||
         size > adapter->facts.max_subgroup_size)
         return GML_UNSUPPORTED(error, "the device cannot pin subgroups of %u", size);
-    if (kernel->shader->workgroup[0] % size == 0)
+    if (kernel->shader->workgroup[0] % size == 0 && !adapter->facts.lanes_were_counted)
         stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     if (adapter->facts.min_subgroup_size == adapter->facts.max_subgroup_size)
         return true;

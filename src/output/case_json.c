@@ -1,4 +1,5 @@
 /* One case of a run, as config/run.schema.json describes it. */
+#include "base/file.h"
 #include "manifest/json_file.h"
 #include "output/explanation.h"
 #include "output/json.h"
@@ -137,6 +138,26 @@ static cJSON *dispatch_json(const gml_dispatch_record *dispatch) {
     return object;
 }
 
+static void add_shapes(cJSON *object, const gml_result *result) {
+    static const char *const ways[] = {"order", "timing", "earlier timing"};
+    cJSON *shapes = result->shape_count ? cJSON_AddArrayToObject(object, "shapes") : NULL;
+    for (size_t i = 0; i < result->shape_count; i++) {
+        const gml_shape_record *record = &result->shapes[i];
+        cJSON *shape = cJSON_CreateObject();
+        cJSON_AddStringToObject(shape, "shader", gml_path_shown(record->shader));
+        cJSON *values = cJSON_AddObjectToObject(shape, "values");
+        for (size_t v = 0; v < GML_MAX_SHAPE_VALUES && record->shape.names[v]; v++)
+            gml_json_add_count(values, record->shape.names[v], record->shape.values[v]);
+        gml_json_add_count(shape, "subgroup_size", record->shape.subgroup_size);
+        gml_json_add_count(shape, "candidate", record->position);
+        gml_json_add_count(shape, "candidates", record->count);
+        cJSON_AddStringToObject(shape, "chosen_by", ways[record->chosen_by]);
+        cJSON_AddItemToArray(shapes, shape);
+    }
+    if (result->fallback)
+        cJSON_AddStringToObject(object, "fallback", result->fallback);
+}
+
 cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experiment, const gml_ceilings *ceilings) {
     static const char *const executors[] = {"shader", "transfer", "cpu"};
     if (result->earlier)
@@ -156,6 +177,7 @@ cJSON *gml_case_json(const gml_result *result, const gml_run_experiment *experim
     cJSON *dispatches = cJSON_AddArrayToObject(object, "dispatches");
     for (size_t i = 0; i < result->dispatch_count; i++)
         cJSON_AddItemToArray(dispatches, dispatch_json(&result->dispatches[i]));
+    add_shapes(object, result);
     add_outputs(object, result);
     gml_json_add(object, "repeatable",
                  result->verdict.digest_count ? cJSON_CreateBool(result->verdict.repeatable) : cJSON_CreateNull());

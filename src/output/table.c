@@ -64,6 +64,18 @@ static void append_reason(gml_text *text, const gml_run_experiment *experiment, 
         gml_text_append(text, "see [%zu]", faults[first]);
 }
 
+/* Only what differs from the variant's description: a fallback, and a shape that is not the first. */
+static void append_fit(gml_text *text, const gml_result *result) {
+    if (result->status != GML_OK)
+        return;
+    if (result->fallback)
+        gml_text_append(text, "%sfallback: %s", text->length ? "; " : "", result->fallback);
+    for (size_t i = 0; i < result->shape_count; i++)
+        if (result->shapes[i].position)
+            gml_text_append(text, "%sshape %s", text->length ? "; " : "",
+                            gml_candidate_label(&result->shapes[i].shape).text);
+}
+
 static void set_remarks(gml_grid *grid, size_t row, const gml_run_experiment *experiment, const gml_ceilings *ceilings,
                         size_t *faults) {
     const gml_result *result = experiment->results[row];
@@ -75,6 +87,7 @@ static void set_remarks(gml_grid *grid, size_t row, const gml_run_experiment *ex
     if (result->reason)
         append_reason(&flags, experiment, row, faults);
     gml_append_flags(&flags, result, ceilings);
+    append_fit(&flags, result);
     gml_grid_column_named(grid, "stages", true);
     gml_grid_column_named(grid, "flags", true);
     gml_grid_set(grid, row, "stages", stages.data ? stages.data : "");

@@ -10,11 +10,9 @@ typedef struct gml_compact_desc {
     uint32_t below;
 } gml_compact_desc;
 
-/* The fastest compaction that the device can run. */
+/* The fastest compaction that the device can run. Without subgroup operations it is flag-scan-scatter. */
 void gml_append_compact(gml_case *c, const gml_compact_desc *desc);
-
-/* The same with another tile than gml_compact_shape's. Without subgroup operations it is flag-scan-scatter. */
-void gml_append_shaped_compact(gml_case *c, const gml_compact_desc *desc, gml_look_back shape);
-gml_look_back gml_compact_shape(const gml_device *device, uint32_t count);
+/* The same, but the case's axes may give the tile another shape. */
+void gml_append_shaped_compact(gml_case *c, const gml_compact_desc *desc);
 
 void gml_append_flag_scan_scatter(gml_case *c, const gml_compact_desc *desc);

@@ -5,11 +5,7 @@
 
 #define GML_HISTOGRAM_BINS 256
 
-typedef struct gml_histogram_tile {
-    uint32_t workgroup, per_thread; /* it holds their product */
-    bool variant_shader; /* runs the variant's shader, with the case's macros, in place of histogram/tuned.comp */
-} gml_histogram_tile;
-
-void gml_append_histogram(gml_case *c, gml_slot in, gml_slot bins, uint32_t count, gml_histogram_tile shape);
-/* The fastest tile for the device. */
-gml_histogram_tile gml_histogram_shape(const gml_device *device);
+void gml_append_histogram(gml_case *c, gml_slot in, gml_slot bins, uint32_t count);
+/* The same with the variant's shader in place of histogram/tuned.comp. The case's axes reach it, and may shape the
+ * tile. */
+void gml_append_shaped_histogram(gml_case *c, gml_slot in, gml_slot bins, uint32_t count);

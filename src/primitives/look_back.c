@@ -6,26 +6,25 @@
 
 #define POST_BYTES 8
 #define MANY_TILES 4096
-#define NVIDIA 0x10de
 
 bool gml_can_look_back(const gml_device *device) {
     return device->has[GML_FEATURE_FIXED_SUBGROUPS] && device->has[GML_FEATURE_SUBGROUP_ARITHMETIC] &&
            device->has[GML_FEATURE_SUBGROUP_BALLOT];
 }
 
-gml_look_back gml_look_back_for(const gml_device *device, uint32_t workgroup, uint32_t per_thread) {
+gml_look_back gml_fit_look_back(gml_case *c, const gml_candidates *candidates) {
+    const gml_candidate fit = gml_fit(c, candidates);
     /* NVIDIA's GPUs start workgroups in order. The fallback keeps the result right if they ever do not. */
-    return (gml_look_back){gml_workgroup_up_to(device, workgroup), per_thread, .tickets = device->vendor_id != NVIDIA};
-}
-
-gml_look_back gml_look_back_from_axes(gml_case *c, gml_look_back defaults) {
-    gml_look_back shape = {.workgroup = gml_workgroup_or(c, defaults.workgroup, 4),
-                           .per_thread = gml_vector_words(c, defaults.per_thread),
-                           .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX),
-                           .tickets = gml_param_or(c, "TICKETS", defaults.tickets, 0, 1),
-                           .narrow_posts = gml_param_or(c, "NARROW_POSTS", 0, 0, 1)};
-    if (gml_can_look_back(c->device))
-        gml_require_whole_subgroups(c, shape.workgroup);
+    gml_look_back shape = {fit.values[0], fit.values[1], fit.subgroup_size,
+                           .tickets = c->device->vendor_id != GML_VENDOR_NVIDIA};
+    if (!candidates->ignores_axes) {
+        shape.workgroup = gml_workgroup_or(c, shape.workgroup, 4);
+        shape.per_thread = gml_vector_words(c, shape.per_thread);
+        shape.silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX);
+        shape.tickets = gml_param_or(c, "TICKETS", shape.tickets, 0, 1);
+        shape.narrow_posts = gml_param_or(c, "NARROW_POSTS", 0, 0, 1);
+    }
+    gml_require_subgroups_of(c, shape.workgroup, shape.subgroup_size);
     return shape;
 }
 
@@ -40,8 +39,8 @@ void gml_append_look_back(gml_case *c, gml_dispatch_desc dispatch, uint32_t coun
     gml_define(c, &dispatch, "SILENT_PERIOD", shape.silent_period);
     gml_define(c, &dispatch, "TICKETS", shape.tickets);
     /* In a long run the nearest running sum is close, and reading further back only adds traffic. */
-    gml_define(c, &dispatch, "WINDOW",
-               GML_MAX(1, c->device->subgroup_size / (dispatch.groups[0] > MANY_TILES ? 2 : 1)));
+    gml_define(c, &dispatch, "WINDOW", GML_MAX(1, shape.subgroup_size / (dispatch.groups[0] > MANY_TILES ? 2 : 1)));
+    gml_pin_subgroups(c, &dispatch, shape.subgroup_size);
     dispatch.only_these_macros = true;
     gml_append_clear(c, dispatch.slots[0]);
     gml_dispatch(c, &dispatch);

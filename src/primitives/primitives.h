@@ -6,10 +6,11 @@
        gml_dispatch(c, &count_per_cell);
        gml_append_scan(c, counts, starts, cells);
 
-   It allocates its own scratch from the case, and picks the fastest form that the device can run. Your axes and macros
-   do not reach its shaders. It makes no input and checks no output: scenes and references belong to the workloads.
+   It allocates its own scratch from the case, and lists its candidates for the engine to choose from. Your axes and
+   macros do not reach its shaders. It makes no input and checks no output: scenes and references belong to the
+   workloads.
 
-   For the experiments that sweep a tile's shape, each has a form that takes one. */
+   For the experiments that sweep a tile's shape, each has a `shaped` form. */
 #pragma once
 
 #include "primitives/clear.h"

@@ -1,6 +1,7 @@
 #include "primitives/scan.h"
 
 #include "primitives/macros.h"
+#include "primitives/shapes.h"
 
 void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_scan_levels how) {
     uint64_t tile_words = (uint64_t)gml_device_default_workgroup(c->device) * how.per_thread;
@@ -37,17 +38,33 @@ void gml_append_scan_levels(gml_case *c, gml_slot in, gml_slot out, uint32_t cou
     gml_dispatch(c, &last);
 }
 
-gml_look_back gml_scan_shape(const gml_device *device) { return gml_look_back_for(device, 256, 32); }
-
-void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape) {
-    if (gml_can_look_back(c->device))
-        gml_append_look_back(c, (gml_dispatch_desc){"scan/single_pass.comp", {[1] = in, out}, .push = GML_BYTES(count)},
-                             count, shape);
-    else
+static void append_fastest(gml_case *c, gml_slot in, gml_slot out, uint32_t count, bool ignores_axes) {
+    if (!gml_can_look_back(c->device)) {
+        gml_fall_back(c, "reduce-then-scan");
         gml_append_scan_levels(c, in, out, count,
                                (gml_scan_levels){"scan/hillis_steele.comp", .per_thread = 8, .reduce_first = true});
+        return;
+    }
+    const uint32_t threads = gml_workgroup_up_to(c->device, 256);
+    const gml_candidates candidates = {"scan/single_pass.comp",
+                                       {"WORKGROUP", "PER_THREAD"},
+                                       {{{threads, 32}},
+                                        {{threads, 32}, 32},
+                                        {{threads, 32}, 16},
+                                        {{threads, 16}},
+                                        {{512, 16}},
+                                        {{threads, 32}, 8},
+                                        {{threads, 8}}},
+                                       8ULL * count,
+                                       ignores_axes};
+    gml_append_look_back(c, (gml_dispatch_desc){candidates.shader, {[1] = in, out}, .push = GML_BYTES(count)}, count,
+                         gml_fit_look_back(c, &candidates));
 }
 
 void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count) {
-    gml_append_shaped_scan(c, in, out, count, gml_scan_shape(c->device));
+    append_fastest(c, in, out, count, true);
+}
+
+void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count) {
+    append_fastest(c, in, out, count, false);
 }

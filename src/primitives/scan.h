@@ -4,12 +4,10 @@
 
 #include "primitives/look_back.h"
 
-/* The fastest scan that the device can run. */
+/* The fastest scan that the device can run. Without subgroup operations it is reduce-then-scan. */
 void gml_append_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count);
-
-/* The same with another tile than gml_scan_shape's. Without subgroup operations it is reduce-then-scan. */
-void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count, gml_look_back shape);
-gml_look_back gml_scan_shape(const gml_device *device);
+/* The same, but the case's axes may give the tile another shape. */
+void gml_append_shaped_scan(gml_case *c, gml_slot in, gml_slot out, uint32_t count);
 
 /* A scan in which no workgroup waits for another: the tiles' totals are scanned apart, level by level. */
 typedef struct gml_scan_levels {

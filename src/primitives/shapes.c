@@ -23,7 +23,11 @@ uint32_t gml_vector_words(gml_case *c, uint32_t fallback) {
 }
 
 void gml_require_whole_subgroups(gml_case *c, uint32_t workgroup) {
+    gml_require_subgroups_of(c, workgroup, c->device->subgroup_size);
+}
+
+void gml_require_subgroups_of(gml_case *c, uint32_t workgroup, uint32_t lanes) {
     gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
-    if (workgroup % c->device->subgroup_size != 0)
+    if (workgroup % lanes != 0)
         gml_skip(c, "a workgroup of %u is not made of whole subgroups", workgroup);
 }

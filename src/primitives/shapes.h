@@ -14,6 +14,8 @@ uint32_t gml_vector_words(gml_case *c, uint32_t fallback);
 
 /* For a kernel that divides its workgroup by SUBGROUP_SIZE. Skips the case where that is not exact. */
 void gml_require_whole_subgroups(gml_case *c, uint32_t workgroup);
+/* The same for one that pins its own size. */
+void gml_require_subgroups_of(gml_case *c, uint32_t workgroup, uint32_t lanes);
 
 static inline uint32_t gml_widest_workgroup(const gml_device *device) {
     return GML_MIN(device->max_workgroup_threads, device->max_workgroup[0]);

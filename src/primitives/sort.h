@@ -14,11 +14,13 @@ typedef struct gml_sort_desc {
 /* Appends the fastest sort that the device can run, with scratch of its own. */
 void gml_append_sort(gml_case *c, const gml_sort_desc *desc);
 
-/* A workgroup of the one-sweep sort. Zero leaves the choice to the sort, by device and count. */
+/* A workgroup of the one-sweep sort. Zero leaves the choice to the sort, by device and count. If all of the size is
+   left open, the engine chooses among candidates. */
 typedef struct gml_sweep_shape {
     uint32_t workgroup, per_thread; /* a tile holds their product */
     uint32_t rounds;                /* in which the tile passes through shared memory */
     uint32_t silent_period;         /* every so many tiles, one seems to have stalled, which forces the fallback */
+    uint32_t subgroup_size;
 } gml_sweep_shape;
 
 typedef struct gml_hybrid_options {

@@ -1,5 +1,6 @@
 #include "run/against.h"
 
+#include "run/fitting.h"
 #include <math.h>
 #include <string.h>
 
@@ -101,6 +102,9 @@ static bool measure_pairs(gml_runner *runner, gml_run *run, gml_run_experiment *
     if (old)
         gml_runner_compile(runner, old->results, old->count);
     gml_runner_compile(runner, experiment->results, experiment->count);
+    if (old)
+        gml_fit_kernels(runner, old->results, old->count);
+    gml_fit_kernels(runner, experiment->results, experiment->count);
     for (size_t i = 0; i < experiment->count; i++) {
         gml_result *before = find_case(old, experiment->results[i], i);
         if (before)

@@ -105,8 +105,7 @@ static void add_use(gml_compiled_case *compiled, const gml_case *c, const char *
 /* As gml_pipeline_use counts it. */
 static size_t choice_of(const gml_case *c, size_t step) {
     size_t choice = c->choice_count;
-    while (choice && (step < c->choices[choice - 1].first_step ||
-                      strcmp(c->choices[choice - 1].shader, c->steps[step].dispatch.shader) != 0))
+    while (choice && !gml_runs_choice(c, step, &c->choices[choice - 1]))
         choice--;
     return choice;
 }

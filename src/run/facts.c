@@ -61,7 +61,26 @@ static uint32_t count_alike(const gml_launch *launch, const gml_launch *first, c
     return count;
 }
 
+static bool dispatches(const gml_case *c, const gml_open_choice *choice) {
+    size_t step = 0;
+    while (step < c->step_count && !gml_runs_choice(c, step, choice))
+        step++;
+    return step < c->step_count;
+}
+
+static void note_shapes(gml_result *result, const gml_case *c) {
+    result->fallback = c->fallback ? gml_arena_format(&result->arena, "%s", c->fallback) : NULL;
+    for (size_t i = 0; i < c->choice_count; i++) {
+        const gml_open_choice *choice = &c->choices[i];
+        if (dispatches(c, choice))
+            *GML_APPEND(&result->arena, result->shapes, result->shape_count) =
+                (gml_shape_record){choice->shader, choice->shapes[c->point->picks[i]], c->point->picks[i],
+                                   choice->count, result->chosen_by[i]};
+    }
+}
+
 void gml_note_dispatches(gml_result *result, const gml_bound *bound) {
+    note_shapes(result, bound->c);
     result->launch_key = bound->c->user.output_count ? launch_key(bound) : 0;
     for (size_t step = 0; step < bound->c->step_count; step++) {
         const gml_launch *launch = &bound->launches[step];

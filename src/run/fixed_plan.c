@@ -1,4 +1,5 @@
 /* The policy that measures every case of a plan, an experiment at a time. */
+#include "run/fitting.h"
 #include "run/run.h"
 
 /* Gives whether any case is left, since it needs a queue that is closed. */
@@ -13,6 +14,7 @@ static bool measure_experiment(gml_runner *runner, gml_run *run, gml_run_experim
         experiment->count > 1) /* a winner is decided by the rounds that two cases share */
         runner->stopping.wanted_half_width = 0;
     gml_runner_compile(runner, experiment->results, experiment->count);
+    gml_fit_kernels(runner, experiment->results, experiment->count);
     for (size_t i = 0; i < experiment->count; i++) {
         any_left |= experiment->results[i]->needs_closed_queue;
         gml_measure_case(runner, experiment, experiment->results[i], NULL);

@@ -25,6 +25,16 @@ typedef struct gml_dispatch_record {
     gml_params statistics;
 } gml_dispatch_record;
 
+typedef enum gml_chosen_by { GML_BY_ORDER, GML_BY_TIMING, GML_BY_EARLIER_TIMING } gml_chosen_by;
+
+/* The candidate with which a tuned kernel ran. */
+typedef struct gml_shape_record {
+    const char *shader;
+    gml_candidate shape;
+    uint32_t position, count; /* among the candidates, from 0 */
+    gml_chosen_by chosen_by;
+} gml_shape_record;
+
 typedef struct gml_result gml_result;
 
 typedef struct gml_comparison {
@@ -55,7 +65,11 @@ struct gml_result {
     const char *memory;
     gml_dispatch_record *dispatches;
     size_t dispatch_count;
-    uint64_t launch_key; /* equal for cases with the same code, data and launch */
+    gml_shape_record *shapes;
+    size_t shape_count;
+    gml_chosen_by chosen_by[GML_MAX_CHOICES]; /* as the point's picks */
+    const char *fallback;                     /* or NULL */
+    uint64_t launch_key;                      /* equal for cases with the same code, data and launch */
     bool robust_access;
     gml_explanation *explanation; /* or NULL */
     double elapsed_ns;

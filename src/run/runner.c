@@ -74,6 +74,13 @@ bool gml_runner_can_go_on(const gml_runner *runner) {
     return !runner->failure.text[0] && gml_gpu_may_go_on(runner->gpu, &(gml_error){0}) && !gml_gpu_is_lost(runner->gpu);
 }
 
+bool gml_runner_recover(gml_runner *runner) {
+    if (!runner->failure.text[0] && gml_gpu_is_lost(runner->gpu) && !gml_runner_is_hung(runner) &&
+        gml_gpu_may_go_on(runner->gpu, &(gml_error){0}))
+        gml_runner_reopen(runner, runner->has_every_queue);
+    return gml_runner_can_go_on(runner);
+}
+
 bool gml_runner_is_hung(const gml_runner *runner) { return runner->gpu && gml_gpu_is_hung(runner->gpu); }
 
 bool gml_allows_stray_reads(const gml_experiment *experiment, bool in_every_experiment) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "run/result.h"
+#include "run/shape_cache.h"
 #include "timing/stopping.h"
 
 struct gml_run_experiment;
@@ -76,6 +77,7 @@ typedef struct gml_runner {
     gml_held_case *held;
     size_t held_count;
     uint32_t round;
+    gml_shape_cache shapes;
 } gml_runner;
 
 /* Starts the load that raises the clock. */
@@ -84,6 +86,8 @@ gml_runner *gml_runner_create(const gml_runner_desc *desc, gml_error *error);
 void gml_runner_destroy(gml_runner *runner);
 /* Opens the device anew, as after its loss. The runner must hold no case. False sets its `failure`. */
 bool gml_runner_reopen(gml_runner *runner, bool with_every_queue);
+/* Does so if the device is lost, and has not hung. Gives whether the runner can go on. */
+bool gml_runner_recover(gml_runner *runner);
 /* Lets other runs of this program know that the device is in use, if the clock is guarded. */
 void gml_runner_announce(gml_runner *runner);
 

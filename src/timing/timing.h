@@ -11,7 +11,12 @@
 #include "execute/execute.h"
 #include "timing/statistics.h"
 
-typedef enum gml_timed { GML_TIMED_CANARY, GML_TIMED_EVICTION, GML_TIMED_SAMPLE } gml_timed;
+typedef enum gml_timed {
+    GML_TIMED_CANARY,
+    GML_TIMED_EVICTION,
+    GML_TIMED_SAMPLE,
+    GML_TIMED_TRIAL /* the host's time for trying a shape */
+} gml_timed;
 
 typedef struct gml_timer_desc {
     gml_context *context;
@@ -52,3 +57,5 @@ void gml_end_round(gml_timer *timer);
 /* The time of each stage, as the median of separate runs. It adds nothing for a case of one stage. */
 bool gml_time_stages(gml_timer *timer, gml_bound *bound, size_t runs, gml_arena *arena, gml_params *stages_ns,
                      gml_error *error);
+/* The time that the `counted` steps take together, as the median of whole runs. */
+bool gml_time_steps(gml_timer *timer, gml_bound *bound, size_t runs, const bool *counted, double *ns, gml_error *error);

@@ -148,7 +148,7 @@ void gml_workload_compaction(gml_case *c) {
             gml_output(c, gml_recipe(c, &(gml_array_desc){desc.count, .make = compact_on_cpu, .args = GML_BYTES(f),
                                                           .from = {gml_running_sums(c, counts)}}));
         if (method == SINGLE_PASS)
-            gml_append_shaped_compact(c, &desc, gml_look_back_from_axes(c, gml_compact_shape(c->device, desc.count)));
+            gml_append_shaped_compact(c, &desc);
         else
             gml_append_flag_scan_scatter(c, &desc);
     }

@@ -23,12 +23,6 @@ static void count_parts(const gml_ingredients *in, size_t first, size_t count, v
     }
 }
 
-static gml_histogram_tile tile_from_axes(gml_case *c) {
-    const gml_histogram_tile usual = gml_histogram_shape(c->device);
-    uint32_t workgroup = gml_workgroup_or(c, usual.workgroup, 1);
-    return (gml_histogram_tile){workgroup, gml_vector_words(c, usual.per_thread), .variant_shader = true};
-}
-
 void gml_workload_histogram(gml_case *c) {
     const gml_words words = gml_words_of(c);
     size_t parts = gml_ceil_div(gml_block_count(words), BLOCKS_A_PART);
@@ -38,7 +32,7 @@ void gml_workload_histogram(gml_case *c) {
     gml_slot bins = gml_output(c, gml_column_sums(c, counts));
 
     if (gml_param_or(c, "strides_over_tiles", 0, 0, 1)) {
-        gml_append_histogram(c, in, bins, words.count, tile_from_axes(c));
+        gml_append_shaped_histogram(c, in, bins, words.count);
     } else {
         uint64_t threads = gml_ceil_div(words.count, gml_param_or(c, "PER_THREAD", 1, 1, 1024));
         gml_append_clear(c, bins);

@@ -30,7 +30,7 @@ void gml_workload_prefix_sum(gml_case *c) {
     if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1))
         gml_require(c, GML_FEATURE_FIXED_SUBGROUPS);
     if (method == SINGLE_PASS)
-        gml_append_shaped_scan(c, in, out, words.count, gml_look_back_from_axes(c, gml_scan_shape(c->device)));
+        gml_append_shaped_scan(c, in, out, words.count);
     else
         gml_append_scan_levels(
             c, in, out, words.count,

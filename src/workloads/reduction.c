@@ -34,26 +34,42 @@ static void append_atomics(gml_case *c, gml_slot in, gml_slot result, uint32_t c
     gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, result}, .threads = {count}, .push = GML_BYTES(push)});
 }
 
+static gml_candidate shape_of(gml_case *c, uint32_t count, bool tuned) {
+    if (!tuned)
+        return (gml_candidate){{gml_device_default_workgroup(c->device)}, c->device->subgroup_size};
+    return gml_fit(
+        c,
+        &(gml_candidates){
+            NULL,
+            {"WORKGROUP", "PER_THREAD"},
+            {{{gml_workgroup_up_to(c->device, 1024), 8}}, {{512, 16}}, {{256, 16}}, {{256, 32}, 32}, {{256, 16}, 16}},
+            4ULL * count});
+}
+
 /* Each dispatch leaves one sum a workgroup to the next. The tuned kernel's workgroups take several tiles each, so that
    their sums fit one tile and two dispatches always do. */
 static void append_levels(gml_case *c, gml_slot in, gml_slot result, uint32_t count, bool tuned) {
-    uint32_t workgroup = tuned ? gml_workgroup_up_to(c->device, 1024) : gml_device_default_workgroup(c->device);
-    workgroup = gml_power_of_two(c, "WORKGROUP", gml_workgroup_or(c, workgroup, 2));
+    const gml_candidate shape = shape_of(c, count, tuned);
+    const uint32_t workgroup = gml_power_of_two(c, "WORKGROUP", gml_workgroup_or(c, shape.values[0], 2));
     const bool *has = c->device->has;
-    if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1) ||
-        (tuned && has[GML_FEATURE_FIXED_SUBGROUPS] && has[GML_FEATURE_SUBGROUP_ARITHMETIC]))
-        gml_require_whole_subgroups(c, workgroup);
-    uint32_t per_thread = tuned ? gml_vector_words(c, 8) : gml_param_in(c, "PER_THREAD", 1, 256);
+    const bool can_add_in_subgroups = has[GML_FEATURE_FIXED_SUBGROUPS] && has[GML_FEATURE_SUBGROUP_ARITHMETIC];
+    if (gml_param_or(c, "needs_fixed_subgroups", 0, 0, 1) || (tuned && can_add_in_subgroups))
+        gml_require_subgroups_of(c, workgroup, shape.subgroup_size);
+    if (tuned && !can_add_in_subgroups)
+        gml_fall_back(c, "a tree in shared memory");
+    uint32_t per_thread = tuned ? gml_vector_words(c, shape.values[1]) : gml_param_in(c, "PER_THREAD", 1, 256);
     uint32_t tile_words = workgroup * per_thread;
     while (in.id != result.id) {
         uint32_t tiles = (uint32_t)gml_ceil_div(count, tile_words);
         uint32_t groups = tuned ? GML_MIN(tiles, tile_words) : tiles;
         const uint32_t push[] = {count, groups};
         gml_slot out = groups == 1 ? result : gml_scratch(c, 4ULL * groups);
-        gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out},
-                                             .groups = {groups},
-                                             .push = GML_BYTES(push),
-                                             .macros = {{"WORKGROUP", workgroup}, {"PER_THREAD", per_thread}}});
+        gml_dispatch_desc level = {.slots = {in, out},
+                                   .groups = {groups},
+                                   .push = GML_BYTES(push),
+                                   .macros = {{"WORKGROUP", workgroup}, {"PER_THREAD", per_thread}}};
+        gml_pin_subgroups(c, &level, shape.subgroup_size);
+        gml_dispatch(c, &level);
         in = out;
         count = groups;
     }

@@ -74,9 +74,16 @@ static void shape_plain(gml_case *c, matrix m, gml_dispatch_desc *dispatch) {
 
 static void shape_tuned(gml_case *c, matrix m, gml_dispatch_desc *dispatch) {
     uint32_t words = m.rows % 4 || m.columns % 4 || gml_param_or(c, "WORDS", 4, 1, 4) < 4 ? 1 : 4;
-    uint32_t rows = side_or(c, "TILE_ROWS", 64, 512);
-    uint32_t columns = side_or(c, "TILE_COLUMNS", 64, 512);
-    uint32_t workgroup = side_or(c, "WORKGROUP", gml_device_default_workgroup(c->device), 1024);
+    const uint32_t threads = gml_device_default_workgroup(c->device);
+    const gml_candidate shape =
+        gml_fit(c, &(gml_candidates){NULL,
+                                     {"TILE_ROWS", "TILE_COLUMNS", "WORKGROUP"},
+                                     {{{64, 64, threads}}, {{64, 64, 128}}, {{32, 64, 128}}, {{32, 32, 64}}},
+                                     8ULL * m.rows * m.columns});
+    uint32_t rows = side_or(c, "TILE_ROWS", shape.values[0], 512);
+    uint32_t columns = side_or(c, "TILE_COLUMNS", shape.values[1], 512);
+    uint32_t workgroup = side_or(c, "WORKGROUP", shape.values[2], 1024);
+    gml_pin_subgroups(c, dispatch, shape.subgroup_size);
     dispatch->groups[0] = gml_ceil_div(m.rows, rows) * gml_ceil_div(m.columns, columns);
     gml_define(c, dispatch, "TILE_ROWS", rows);
     gml_define(c, dispatch, "TILE_COLUMNS", columns);

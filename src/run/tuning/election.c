@@ -41,7 +41,7 @@ static void enlarge(election *vote, size_t size) {
 }
 
 static void screen_again(const election *vote, gml_result *member) {
-    if (member->lost_device || !gml_tuner_recover(vote->tuner))
+    if (member->lost_device || !gml_runner_recover(vote->tuner->runner))
         return;
     gml_result_clear(member);
     gml_screen(vote->tuner, vote->tuned, member, INFINITY);
@@ -89,7 +89,7 @@ static gml_result *hear_challengers(election *vote, gml_result *incumbent) {
 
 static bool is_due(const gml_tuner *tuner, gml_tuned_case *tuned) {
     const gml_space_view *view = tuned->search.desc.view;
-    if (view->space->size < 2 || view->planned.yardstick || !gml_tuner_recover(tuner))
+    if (view->space->size < 2 || view->planned.yardstick || !gml_runner_recover(tuner->runner))
         return false;
     gml_arena arena = {0};
     const gml_result first = {.planned = gml_space_case(&arena, tuned->search.desc.view, tuned->first_configuration)};
@@ -126,7 +126,7 @@ void gml_elect_reference(const gml_tuner *tuner, gml_tuned_case *tuned) {
         return;
     hold(&vote);
     /* Verdicts from a vote that was cut short may be against the wrong reference. */
-    const bool is_decided = gml_tuner_recover(tuner);
+    const bool is_decided = gml_runner_recover(tuner->runner);
     for (size_t i = 0; i < vote.count; i++) {
         gml_result *member = vote.members[i];
         if (is_decided ? member->stage == GML_ONLY_A_REFERENCE && member != tuned->founder : !member->lost_device)

@@ -179,7 +179,7 @@ void gml_measure_finalists(const gml_tuner *tuner) {
     gml_compromise compromises[COMPROMISES];
     const size_t count = gml_find_compromises(tuning, false, compromises, COMPROMISES);
     for (size_t point = 0; point < tuning->point_count; point++)
-        for (int attempt = 0; attempt < MOST_ATTEMPTS && gml_tuner_recover(tuner); attempt++)
+        for (int attempt = 0; attempt < MOST_ATTEMPTS && gml_runner_recover(tuner->runner); attempt++)
             if (measure_point(tuner, point, compromises, count))
                 break;
     if (gml_find_compromises(tuning, true, compromises, 1)) {

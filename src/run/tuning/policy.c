@@ -79,14 +79,15 @@ static bool has_time_left(const job *j) {
 
 static bool measure(void *context, gml_trial *trial) {
     job *j = context;
-    if (trial && gml_tuner_recover(&j->tuner)) {
+    if (trial && gml_runner_recover(j->tuner.runner)) {
         compile_waiting(j, trial);
         screen(j, trial->result);
         trial->ns = gml_is_ranked(trial->result) ? trial->result->time.median : INFINITY;
     }
     if (gml_os_now_ns() > j->next_saving_ns && gml_shaders_are_unchanged(&j->tuner))
         conclude(j);
-    return gml_tuner_recover(&j->tuner) && (j->tuner.tuning->desc.budget_ns > 0 ? has_time_left(j) : trial != NULL);
+    return gml_runner_recover(j->tuner.runner) &&
+           (j->tuner.tuning->desc.budget_ns > 0 ? has_time_left(j) : trial != NULL);
 }
 
 /* With a budget, the points would otherwise have no configuration in common, and each would start from nothing. */
@@ -110,7 +111,7 @@ static void try_other_points_leaders(job *j) {
 /* Those of an earlier run can be ranked once one of this run has shown which answer is right. */
 static void join_earlier_results(job *j) {
     gml_tuned_case *tuned = j->tuned;
-    for (size_t i = 0; i < tuned->search.count && !tuned->founder && gml_tuner_recover(&j->tuner); i++) {
+    for (size_t i = 0; i < tuned->search.count && !tuned->founder && gml_runner_recover(j->tuner.runner); i++) {
         gml_result *result = tuned->search.trials[i].result;
         if (result->earlier && result->status == GML_OK && !result->verdict.differs) {
             gml_result_clear(result);
@@ -169,7 +170,7 @@ static void run_searches(job *j) {
     gml_tuning *tuning = j->tuner.tuning;
     const double end_ns = j->start_ns + tuning->desc.budget_ns;
     double finals_ns = 0;
-    for (size_t t = 0; t < tuning->case_count && gml_tuner_recover(&j->tuner); t++) {
+    for (size_t t = 0; t < tuning->case_count && gml_runner_recover(j->tuner.runner); t++) {
         j->search_start_ns = gml_os_now_ns();
         j->deadline_ns =
             j->search_start_ns + (end_ns - finals_ns - j->search_start_ns) / (double)(tuning->case_count - t);
@@ -177,7 +178,8 @@ static void run_searches(job *j) {
         if (!isinf(j->best_ns) && tuning->cases[t].family == tuning->family_count - 1)
             finals_ns += fmin(gml_finals_ns(j->best_ns), fmax(0, j->deadline_ns - j->search_start_ns) / 2);
     }
-    for (size_t t = 0; t < tuning->case_count && tuning->desc.budget_ns > 0 && gml_tuner_recover(&j->tuner); t++) {
+    for (size_t t = 0; t < tuning->case_count && tuning->desc.budget_ns > 0 && gml_runner_recover(j->tuner.runner);
+         t++) {
         turn_to(j, &tuning->cases[t]);
         try_other_points_leaders(j);
     }
@@ -197,11 +199,11 @@ void gml_tune(gml_runner *runner, gml_run *run, gml_run_experiment *experiment) 
     runner->desc.explain = false;
     run_searches(&j);
     runner->desc = usual;
-    if (gml_tuner_recover(&j.tuner) && gml_shaders_are_unchanged(&j.tuner))
+    if (gml_runner_recover(runner) && gml_shaders_are_unchanged(&j.tuner))
         gml_measure_finalists(&j.tuner);
     if (runner->context)
         gml_ahead_stop(&runner->context->ahead);
-    experiment->finished = gml_tuner_recover(&j.tuner);
+    experiment->finished = gml_runner_recover(runner);
     gml_order_results(&j.tuner);
     conclude(&j);
 }

@@ -8,14 +8,6 @@
 #define MOST_BATCHES 3
 #define CLEAR_LOSER 1.15 /* times the best so far */
 
-bool gml_tuner_recover(const gml_tuner *tuner) {
-    gml_runner *runner = tuner->runner;
-    if (!runner->failure.text[0] && gml_gpu_is_lost(runner->gpu) && !gml_runner_is_hung(runner) &&
-        gml_gpu_may_go_on(runner->gpu, &(gml_error){0}))
-        gml_runner_reopen(runner, runner->has_every_queue);
-    return gml_runner_can_go_on(runner);
-}
-
 /* Any other device shares its memory and its power with the compilers. */
 bool gml_compiles_ahead(const gml_tuner *tuner) { return tuner->runner->conditions.device->type == GML_DISCRETE; }
 
@@ -64,7 +56,7 @@ static bool is_clear_loser(const gml_held_case *held, double best_ns) {
 /* The runner holds no other case meanwhile, so a lost device is this one's doing. */
 void gml_screen(const gml_tuner *tuner, gml_tuned_case *tuned, gml_result *result, double best_ns) {
     gml_runner *runner = tuner->runner;
-    if (result->status != GML_NOT_RUN || !gml_tuner_recover(tuner))
+    if (result->status != GML_NOT_RUN || !gml_runner_recover(tuner->runner))
         return;
     const uint32_t iterations = runner->desc.iterations;
     runner->stopping = (gml_stopping_rule){iterations, iterations ? 1 : MOST_BATCHES, .batch_ns = BATCH_NS};

@@ -31,8 +31,6 @@ void gml_order_results(const gml_tuner *tuner);
 
 /* ---- screening.c ---- */
 
-/* Opens the device anew if it was lost. False if nothing more can be measured. */
-bool gml_tuner_recover(const gml_tuner *tuner);
 /* Starts compiling a configuration's shaders, where that disturbs no measurement. */
 void gml_compile_ahead(const gml_tuner *tuner, const gml_result *result);
 bool gml_compiles_ahead(const gml_tuner *tuner);

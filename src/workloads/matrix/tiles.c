@@ -2,6 +2,7 @@
 
 #include "primitives/primitives.h"
 
+#define SHADER "matrix/multiply_tuned.comp"
 #define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
 
 typedef struct tiling {
@@ -49,13 +50,27 @@ static bool divides_evenly(tiling t) {
            t.tile_columns * t.depth % (4 * threads) == 0;
 }
 
-static tiling choose_tiling(gml_case *c, uint32_t n) {
-    tiling t = fastest_tiling(c->device, n);
-    t.tile_rows = gml_param_or(c, "TILE_ROWS", t.tile_rows, 8, 512);
-    t.tile_columns = gml_param_or(c, "TILE_COLUMNS", t.tile_columns, 8, 512);
-    t.depth = gml_param_or(c, "DEPTH", t.depth, 4, 64);
-    t.rows = gml_param_or(c, "ROWS", t.rows, 4, 32);
-    t.columns = gml_param_or(c, "COLUMNS", t.columns, 4, 32);
+/* After the H100's come tilings for GPUs with fewer registers a lane, the largest first. */
+static gml_candidate fit_tiling(gml_case *c, uint32_t n) {
+    const tiling t = fastest_tiling(c->device, n);
+    return gml_fit(c, &(gml_candidates){SHADER,
+                                        {"TILE_ROWS", "TILE_COLUMNS", "DEPTH", "ROWS", "COLUMNS"},
+                                        {{{t.tile_rows, t.tile_columns, t.depth, t.rows, t.columns}},
+                                         {{128, 128, 8, 8, 8}, 32},
+                                         {{128, 128, 8, 8, 8}},
+                                         {{64, 64, 8, 8, 4}},
+                                         {{64, 64, 16, 4, 4}},
+                                         {{64, 64, 16, 4, 4}, 8}},
+                                        12ULL * n * n});
+}
+
+static tiling checked_tiling(gml_case *c, const gml_candidate *shape) {
+    tiling t = {0};
+    t.tile_rows = gml_param_or(c, "TILE_ROWS", shape->values[0], 8, 512);
+    t.tile_columns = gml_param_or(c, "TILE_COLUMNS", shape->values[1], 8, 512);
+    t.depth = gml_param_or(c, "DEPTH", shape->values[2], 4, 64);
+    t.rows = gml_param_or(c, "ROWS", shape->values[3], 4, 32);
+    t.columns = gml_param_or(c, "COLUMNS", shape->values[4], 4, 32);
     if (!divides_evenly(t))
         gml_reject(c, "a tile of %u x %u x %u does not divide evenly among threads of %u x %u", t.tile_rows,
                    t.tile_columns, t.depth, t.rows, t.columns);
@@ -68,17 +83,15 @@ void gml_model_matrix_loads(gml_case *c, double global, double shared) {
 }
 
 void gml_matrix_multiply_tuned(gml_case *c, uint32_t n, const gml_slot slots[3]) {
-    const tiling t = choose_tiling(c, n);
-    gml_dispatch(c, &(gml_dispatch_desc){"matrix/multiply_tuned.comp",
-                                         {slots[0], slots[1], slots[2]},
-                                         .groups = {gml_ceil_div(n, t.tile_columns), gml_ceil_div(n, t.tile_rows)},
-                                         .push = GML_BYTES(n),
-                                         .macros = {{"TILE_ROWS", t.tile_rows},
-                                                    {"TILE_COLUMNS", t.tile_columns},
-                                                    {"DEPTH", t.depth},
-                                                    {"ROWS", t.rows},
-                                                    {"COLUMNS", t.columns},
-                                                    {"ALIGNED", n % 4 == 0}}});
+    const gml_candidate shape = fit_tiling(c, n);
+    const tiling t = checked_tiling(c, &shape);
+    gml_dispatch_desc dispatch = {SHADER,
+                                  {slots[0], slots[1], slots[2]},
+                                  .groups = {gml_ceil_div(n, t.tile_columns), gml_ceil_div(n, t.tile_rows)},
+                                  .push = GML_BYTES(n),
+                                  .macros = {{"ALIGNED", n % 4 == 0}}};
+    gml_define_shape(c, &dispatch, &shape);
+    gml_dispatch(c, &dispatch);
     gml_model_matrix_loads(c, (double)n / t.tile_rows + (double)n / t.tile_columns,
                            (double)n / t.rows + (double)n / t.columns);
 }
