@@ -9,7 +9,8 @@ import pytest
 
 from gpu_memory_layout import artifacts, charts, compare
 from gpu_memory_layout.files import SHADERS, InputError
-from gpu_memory_layout.gui.catalogue import load_catalogue, load_results
+from gpu_memory_layout.gui.catalogue import load_catalogue
+from gpu_memory_layout.gui.results import details_of, experiment_results
 from gpu_memory_layout.manifest import load_manifest
 from gpu_memory_layout.report.page import render
 from gpu_memory_layout.report.sections import build_section
@@ -125,7 +126,9 @@ def through_every_script(folder, clean, run):
     artifacts.main([f"--run={run}", f"--root={folder}", f"--manifest={folder / 'manifest.json'}"])
     catalogue = load_catalogue(folder / "manifest.json")
     (experiment,) = catalogue.experiments
-    assert load_results(experiment, [run.parents[1]]).tables
+    results = experiment_results(catalogue, experiment, folder)
+    assert results.runs
+    details_of(results, results.runs[0][1])
     assert render([build_section(experiment.entry, [folder], [SHADERS])]).encode()
 
 

@@ -23,6 +23,8 @@ static gml_label studied_label(const gml_result *result, const char *name) {
     const gml_value *metric = gml_params_find(result->metrics, name);
     if (strcmp(name, "ns_per_item") == 0 && result->work.items)
         return gml_format_time(result->time.median / (double)result->work.items);
+    if (strcmp(name, "flops_per_byte") == 0 && result->work.bytes)
+        return gml_figure((double)result->work.flops / (double)result->work.bytes);
     if (strcmp(name, "registers") == 0 && gml_result_registers(result) > 0)
         return gml_label_format("%.0f", gml_result_registers(result));
     if (!metric || !isfinite(metric->number))
