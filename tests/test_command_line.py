@@ -174,10 +174,10 @@ def test_a_full_disk_is_an_error_and_the_table_still_prints():
 
 
 def test_the_table():
-    lines = execute("--experiment", "16", "--iterations", 6, "--size", "64K").stdout.splitlines()
+    lines = execute("--experiment", "16", "--iterations", 6, "--size", "64K", "--cache", "cold").stdout.splitlines()
     heading = next(i for i, line in enumerate(lines) if line.split()[:1] == ["variant"])
     assert "llvmpipe" in lines[heading - 2]
-    assert lines[heading - 2].endswith("size 64 KiB, cache warm")
+    assert lines[heading - 2].endswith("size 64 KiB, cache cold")
     assert " ".join(lines[heading].split()).startswith("variant RADIUS check median p95 interval GB/s ceiling speedup")
     assert [line.split()[:3] for line in lines[heading + 1 : heading + 3]] == [
         ["direct_global", "1", "exact"],
