@@ -105,7 +105,11 @@ static double listed_ms(const gml_case *c) {
     return ms ? ms : 1;
 }
 
-bool shape_does_no_work(const gml_case *c) { return listed_ms(c) < 0; }
+bool shape_does_no_work(const gml_case *c) {
+    if (isinf(listed_ms(c)))
+        lose_the_device();
+    return listed_ms(c) < 0;
+}
 
 /* The times are for the least data that is timed, and grow with it. */
 double shape_time(const gml_case *c) {

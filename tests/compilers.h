@@ -5,7 +5,8 @@
      like_apple        it reports 4 to 32 lanes, which it cannot pin
      false_lane_count  gl_SubgroupSize is not the number of lanes
      timed_shapes      the first tuned kernel's candidates take the GML_SHAPE_MS, in their order;
-                       one with a negative time is that fast, and does no work */
+                       one with a negative time is that fast, and does no work; one with `inf` loses the device, as
+   under lose_by_axis */
 #pragma once
 
 #include "case/case.h"

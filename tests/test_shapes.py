@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gpu_memory_layout import runs, tables
 from product import CHECKOUT, ENTRIES, execute, measure, schema, write_manifest
 
 SCAN, COMPACTION, SORT, PRODUCT = "31_subgroup_scan", "32_subgroup_compaction", "34_radix_sort", "47_matrix_multiply"
@@ -96,6 +97,12 @@ def test_an_axis_that_names_the_shape_stands_even_if_it_spills(tmp_path):
     assert spills(case, "scan/single_pass.comp") == [288]
 
 
+def test_an_axis_pins_the_lanes(tmp_path):
+    experiments = tuned(SCAN, SUBGROUP_LANES=8), tuned(SORT, PAIRS=0, keys="random", SUBGROUP_LANES=8)
+    scan, sort = cases(tmp_path, *experiments, sabotage="like_intel")
+    assert (spills(scan, "scan/single_pass.comp"), spills(sort, "sort/sweep.comp")) == ([0], [0])
+
+
 # ---- The race, and its cache ----
 
 
@@ -140,6 +147,11 @@ def test_a_narrow_lead_does_not_displace_the_first(device):
 def test_only_a_verified_candidate_can_win(device):
     assert device.choice("1 -0.1 0.9 1") == (2, "timing")
     assert "warning: scan/single_pass.comp is not used with 256,16 at 8 lanes" in device.done.stderr
+
+
+def test_a_candidate_that_loses_the_device_is_not_tried_again(device):
+    assert device.choice("1 inf 1 1", sabotage="lose_by_axis") == (0, "timing")
+    assert device.choice("1 inf 1 1") == (0, "earlier timing")
 
 
 def test_a_wrong_first_candidate_is_reported_and_not_hidden(device):
@@ -235,3 +247,12 @@ def test_lanes_that_do_not_add_up_are_not_believed_and_the_fallbacks_are_named(t
     ]
     table = execute("--manifest", write_manifest(tmp_path, tuned(SCAN)), *ONCE, sabotage=sabotage).stdout
     assert "fallback: reduce-then-scan" in table
+
+
+def test_the_scripts_tables_name_a_fallback(tmp_path):
+    path = tmp_path / "run.json"
+    execute("--manifest", write_manifest(tmp_path, tuned(SCAN)), *ONCE, "--output", path, sabotage="no_features")
+    run = runs.load_run(path)
+    _, (row,) = tables.readable_table({}, run.cases_of(SCAN))
+    assert row[-1].endswith("fallback: reduce-then-scan")
+    assert b",reduce-then-scan," in tables.to_csv([run], SCAN)

@@ -35,6 +35,7 @@ def _csv_row(run: Run, case: Case) -> Row:
         **_with_interval("speedup", case.speedup),
         **{key: case.raw.get(key) for key in ("bytes", "flops", "items", "working_set_bytes")},
         "flags": " ".join(case.flags),
+        **({"fallback": case.raw["fallback"]} if "fallback" in case.raw else {}),
         **{f"param.{name}": value for name, value in case.params.items()},
         **{f"metric.{name}": value for name, value in case.metrics.items()},
         **{f"stage_ns.{name}": value for name, value in case.stages_ns.items()},
@@ -101,6 +102,11 @@ def case_name(case: Case, axes: list[str]) -> str:
     return ", ".join([case.variant, *settings])
 
 
+def _notes(case: Case) -> str:
+    fallback = [f"fallback: {case.raw['fallback']}"] if "fallback" in case.raw else []
+    return ", ".join(["host timer"] * (case.raw.get("timer") == "host") + case.flags + fallback)
+
+
 def readable_table(entry: Json, cases: list[Case]) -> Table:
     """Headings and rows, without the axes that never change and the columns that stay empty."""
     axes = varying_axes(cases)
@@ -111,8 +117,7 @@ def readable_table(entry: Json, cases: list[Case]) -> Table:
     remarks = [
         {
             "stages": ", ".join(f"{name} {format_time(ns)}" for name, ns in case.stages_ns.items()),
-            "notes": case.raw.get("reason")
-            or ", ".join(["host timer"] * (case.raw.get("timer") == "host") + case.flags),
+            "notes": case.raw.get("reason") or _notes(case),
         }
         for case in cases
     ]

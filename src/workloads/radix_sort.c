@@ -37,7 +37,8 @@ static gml_sweep_shape shape_from_axes(gml_case *c) {
     return (gml_sweep_shape){.workgroup = gml_param_or(c, "WORKGROUP", 0, 32, 1024),
                              .per_thread = gml_param_or(c, "PER_THREAD", 0, 1, 63),
                              .rounds = gml_param_or(c, "ROUNDS", 0, 1, 63),
-                             .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX)};
+                             .silent_period = gml_param_or(c, "SILENT_PERIOD", 0, 0, UINT16_MAX),
+                             .subgroup_size = gml_param_or(c, "SUBGROUP_LANES", 0, 1, 128)};
 }
 
 void gml_workload_radix_sort(gml_case *c) {
