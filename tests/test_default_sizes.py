@@ -52,6 +52,10 @@ def test_it_grows_only_as_far_as_memory_allows(simulate):
     assert largest_mib(simulate(card(128, memory_mib=4000), *A_STREAM)) == 512
 
 
+def test_it_never_grows_past_a_size_whose_double_fits_a_binding(simulate):
+    assert largest_mib(simulate(card(128), "--experiment", "03", "--iterations", 1)) == 1024
+
+
 def test_an_asked_size_and_one_that_is_not_about_memory_stay(simulate):
     assert largest_mib(simulate(card(96), *A_STREAM, "--size", "256M")) == 256
     assert largest_mib(simulate(card(96), "--experiment", "19", "--iterations", 1)) == 16

@@ -7,7 +7,7 @@
 #define DEFAULT_SIZE (256 * GML_MIB)
 #define DEFAULT_QUICK_SIZE 1000036 /* 250009 words, so every tile size leaves a partial tile */
 
-/* The built-in sizes suit a last cache that is measured as this. Those from DEFAULT_SIZE up are meant to outgrow it. */
+/* The built-in sizes suit a last cache that is measured as this. Those from twice that up are meant to outgrow it. */
 #define USUAL_CACHE (64 * GML_MIB)
 #define SMALLEST_CACHE (USUAL_CACHE / 8)
 #define LARGEST_CACHE (USUAL_CACHE * 4)
@@ -29,9 +29,11 @@ static uint64_t most_of_the_memory(const gml_device *device) {
 static uint64_t scaled_to_the_cache(uint64_t size, gml_plan_limits limits) {
     const bool is_integrated = limits.device->type == GML_INTEGRATED;
     const uint64_t cache = GML_MIN(GML_MAX(limits.last_cache_bytes, is_integrated ? SMALLEST_CACHE : USUAL_CACHE),
-                                   size >= DEFAULT_SIZE ? LARGEST_CACHE : USUAL_CACHE);
+                                   size >= 2 * USUAL_CACHE ? LARGEST_CACHE : USUAL_CACHE);
     const uint64_t scaled = gml_ceil_div(size * (cache / SMALLEST_CACHE), USUAL_CACHE / SMALLEST_CACHE);
-    return is_integrated ? GML_MIN(scaled, 8 * cache) : scaled;
+    /* Some workloads have a buffer of twice the size, which must still fit a binding. */
+    const uint64_t most = GML_MAX(size, 4 * LARGEST_CACHE);
+    return GML_MIN(scaled, is_integrated ? GML_MIN(most, 8 * cache) : most);
 }
 
 uint64_t gml_default_size(const gml_experiment *experiment, bool quick, gml_plan_limits limits) {
