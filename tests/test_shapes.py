@@ -170,7 +170,8 @@ def test_the_race_keeps_to_its_budget(device):
 
 
 def test_a_race_with_no_time_for_a_second_candidate_settles_nothing(device):
-    assert device.choice("30 1") == (0, "order")
+    assert device.choice("500 1") == (0, "order")
+    assert "choosing took 0" in device.done.stderr
     assert not device.cache.exists()
 
 

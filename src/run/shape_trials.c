@@ -30,13 +30,19 @@ typedef struct race {
     double batch_ns; /* by the host's clock, of the last batch */
 } race;
 
-static double charge(race *r, const gml_trial *trial, double start_ns) {
+static double as_seen(const race *r, const gml_trial *trial, double ns) {
     const gml_runner_desc *desc = &r->trials.runner->desc;
-    double ns = gml_os_now_ns() - start_ns;
-    ns = desc->replace_time ? desc->replace_time(GML_TIMED_TRIAL, trial->c, ns) : ns;
+    return desc->replace_time ? desc->replace_time(GML_TIMED_TRIAL, trial->c, ns) : ns;
+}
+
+static double charge(race *r, const gml_trial *trial, double start_ns) {
+    const double ns = as_seen(r, trial, gml_os_now_ns() - start_ns);
     r->left_ns -= ns;
     return ns;
 }
+
+/* To enter it, and for a round of the final. */
+static bool has_time_for_another(const race *r) { return r->left_ns >= (RUNS_TO_ENTER + 2) * r->batch_ns; }
 
 /* A workload's own kernel may shift work to its later dispatches. Those after a shared piece have nothing to do with
    it, and would hide a win. */
@@ -71,8 +77,11 @@ static bool enter(race *r, uint32_t candidate, bool is_first) {
     if (!ok && !is_first && !error.unsupported && gml_gpu_may_go_on(runner->gpu, &(gml_error){0}))
         gml_log("warning: %s is not used with %s: %s", r->trials.choice.shader,
                 gml_candidate_label(&r->trials.choice.shapes[candidate]).text, error.text);
-    ok = ok && verdict.check != GML_CHECK_NONE && take_time(r, trial);
-    if (ok && runner->desc.verbose)
+    if (ok && is_first)
+        r->batch_ns = as_seen(r, trial, trial->bound->first_run_ns);
+    const bool is_timed = !is_first || has_time_for_another(r);
+    ok = ok && verdict.check != GML_CHECK_NONE && (!is_timed || take_time(r, trial));
+    if (ok && is_timed && runner->desc.verbose)
         gml_log("  %s with %s: %s", r->trials.choice.shader,
                 gml_candidate_label(&r->trials.choice.shapes[candidate]).text, gml_format_time(trial->ns).text);
     gml_arena_free(&verdict.arena);
@@ -118,14 +127,14 @@ bool gml_race_shapes(gml_shape_trials trials, uint32_t entrants, double budget_n
     gml_trial *holder = &r.entrants[*winner];
     bool ok = enter(&r, *winner, true);
     const double needed_ns = r.batch_ns * (RUNS_TO_ENTER * (gml_count_bits(entrants) - 1) + 2 * FINAL_ROUNDS);
-    if (ok && r.left_ns > 0 && shrink(&r.trials, *winner, needed_ns / r.left_ns)) {
+    if (ok && shrink(&r.trials, *winner, needed_ns / fmax(r.left_ns, 1))) {
         gml_trial_end(holder);
         ok = enter(&r, *winner, true);
     }
     gml_trial *leader = holder;
     bool is_contested = false;
     for (uint32_t i = 0; ok && i < trials.choice.count && gml_runner_can_go_on(trials.runner); i++) {
-        if (i == *winner || !(entrants >> i & 1) || r.left_ns < (RUNS_TO_ENTER + 2) * r.batch_ns)
+        if (i == *winner || !(entrants >> i & 1) || !has_time_for_another(&r))
             continue;
         is_contested = true;
         if (!enter(&r, i, false))
