@@ -46,7 +46,8 @@ try {
     foreach ($folder in Get-ChildItem experiments -Directory | Where-Object { $_.Name.Split('_')[0] -in $headliners }) {
         $name = $folder.Name
         New-Item -ItemType Directory -Force "$root/$name" | Out-Null
-        Copy-Item -Recurse -Force "experiments/$name/README.md", "experiments/$name/runs" "$root/$name"
+        Copy-Item -Recurse -Force "experiments/$name/README.md", "experiments/$name/trace.json",
+            "experiments/$name/runs" "$root/$name"
     }
     $chosen = $headliners -join ','
     & $python scripts/run_experiment_data_collection.py --experiment $chosen --root $root --table --full `

@@ -14,7 +14,7 @@ headliners=(03 06 11 14 15 16)
 for number in "${headliners[@]}"; do
     for folder in experiments/"$number"_*; do
         mkdir -p "$root/$(basename "$folder")"
-        cp -R "$folder/README.md" "$folder/runs" "$root/$(basename "$folder")/"
+        cp -R "$folder"/{README.md,trace.json,runs} "$root/$(basename "$folder")/"
     done
 done
 chosen=$(IFS=, && echo "${headliners[*]}")

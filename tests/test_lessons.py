@@ -127,11 +127,24 @@ def test_blocks_are_filled_and_prose_stays(mine, saved):
     assert fill(mine.parent).stderr == ""
     text = text_of(mine)
     assert text.startswith("# Mine\n\nBefore.\n") and text.endswith("<!-- end -->\n\nAfter.\n") and "stale" not in text
-    assert "and uses 50% of them" in text
+    assert "and uses 50% of the bytes" in text
     assert re.search(r"\| write, stride = 8 \|  \| \d+ \| 32 \(4\) \|\n", text), "a CPU's times are left out"
     assert 'class="used"' in (mine / "lesson" / "1.svg").read_text()
     fill(mine.parent)
     assert text_of(mine) == text
+
+
+def test_a_rare_request_is_not_passed_off_as_the_usual_one(mine):
+    def summary():
+        (part,) = (each for each in lesson_parts(ENTRIES[STRIDED], [mine]) if isinstance(each, Pictures))
+        return part.requests[0].summary
+
+    assert "mean" not in summary()
+    run = json.loads((mine / "trace.json").read_text())
+    for site in run["cases"][0]["explain"]["sites"]:
+        site["cost"] = 1.2 * site["requests"]
+    (mine / "trace.json").write_text(json.dumps(run))
+    assert summary().endswith("The mean of this line's requests is 1.2 sectors.")
 
 
 def test_only_its_own_pictures_are_removed(mine):

@@ -17,6 +17,7 @@ DATA = _WHEEL_DATA if _WHEEL_DATA.is_dir() else PACKAGE.parents[1]
 IN_CHECKOUT = (DATA / "CMakePresets.json").is_file()
 BUNDLED_EXPERIMENTS = DATA / "experiments"
 SHADERS = DATA / "shaders"
+GLOSSARY = DATA / "docs" / "glossary.md"
 DEFAULT_MANIFEST = DATA / "config" / "experiment_manifest.json"
 # An installation is never written to.
 DEFAULT_ROOT = BUNDLED_EXPERIMENTS if IN_CHECKOUT else Path("experiments")

@@ -9,8 +9,9 @@ from ..request_picture import LINE_BYTES, Picture, counted, picture_of, sectors_
 from ..runs import Case, Run
 from ..tables import Table
 from .markup import Item
-from .traces import WHOLE_SIZE, named_point, traced_case
+from .traces import named_point, traced_case
 
+ALIKE = 0.25  # a drawn request stands for all whose mean cost is within this share of its own
 DEFAULT_COLUMNS = ["sectors", "passes", "read", "written", "time", "limit"]
 
 
@@ -35,7 +36,7 @@ class _Shown:
         return float(sum(site[key] for site in self.sites if (site["space"] == "shared") == is_shared))
 
 
-def _shown(entry: Json, item: Item, trace: Run) -> _Shown:
+def _shown(entry: Json, item: Item, trace: Run, names_size: bool) -> _Shown:
     def fits(site: Json, word: str) -> bool:
         if word in ("load", "store", "atomic", "global", "shared", "uniform", "image"):
             return word in (site["access"], site["space"])
@@ -49,9 +50,14 @@ def _shown(entry: Json, item: Item, trace: Run) -> _Shown:
         known = ", ".join(sorted(resources)) or "nothing"
         raise InputError(f"'{item.subject}' has no access that fits {item.words}; it touches {known}")
     variant, point = named_point(item.subject)
-    named = [axis for axis, value in point.items() if value != WHOLE_SIZE or axis in case.params]
+    named = [axis for axis in point if axis != "size_bytes"] + ["size_bytes"] * names_size
     values = [f"{axis} = {format_value(axis, case.params[axis])}" for axis in named]
     return _Shown(", ".join([variant, *values]), case, explanation, sites)
+
+
+def _all_shown(entry: Json, items: list[Item], trace: Run) -> list[_Shown]:
+    sizes = {traced_case(entry, item.subject, trace).params["size_bytes"] for item in items}
+    return [_shown(entry, item, trace, len(sizes) > 1) for item in items]
 
 
 def _summary(site: Json, explanation: Json) -> str:
@@ -66,12 +72,22 @@ def _summary(site: Json, explanation: Json) -> str:
     lines = counted(len({byte // LINE_BYTES for byte in used}), "cache line")
     share = len(used) / (sample["cost"] * explanation["sector_bytes"])
     article = "An" if site["access"] == "atomic" else "A"
-    return f"{article} {what} touches {counted(sample['cost'], 'sector')} in {lines}, and uses {share:.0%} of them."
+    sectors = counted(sample["cost"], "sector")
+    return f"{article} {what} touches {sectors} in {lines}, and uses {100 * share:.3g}% of the bytes."
+
+
+def _mean_if_different(site: Json) -> str:
+    """The trace keeps a request of the pattern that wastes the most, which may be a rare one."""
+    mean, drawn = site["cost"] / (site["requests"] or 1), site["sample"]["cost"]
+    if abs(mean - drawn) <= ALIKE * drawn:
+        return ""
+    unit = "pass" if site["space"] == "shared" else "sector"
+    return f" The mean of this line's requests is {counted(round(mean, 1), unit)}."
 
 
 def requests_of(entry: Json, items: list[Item], trace: Run) -> tuple[list[Request], str]:
     """All at one scale, and their legend."""
-    shown = [_shown(entry, item, trace) for item in items]
+    shown = _all_shown(entry, items, trace)
     if empty := [each.name for each in shown if not each.sites]:
         raise InputError(f"'{empty[0]}' has no access to draw")
     scale = max(sectors_across(each.sites[0], each.explanation) for each in shown)
@@ -80,7 +96,8 @@ def requests_of(entry: Json, items: list[Item], trace: Run) -> tuple[list[Reques
         site = each.sites[0]
         if not (picture := picture_of(site, each.explanation, scale)):
             raise InputError(f"'{each.name}' has no request to draw")
-        requests.append(Request(each.name, site.get("source") or "", _summary(site, each.explanation), picture))
+        summary = _summary(site, each.explanation) + _mean_if_different(site)
+        requests.append(Request(each.name, site.get("source") or "", summary, picture))
     spaces = {each.sites[0]["space"] == "shared" for each in shown}
     sectors = (
         f"sectors of {shown[0].explanation['sector_bytes']} bytes, dark where used, with a bar under those of one "
@@ -90,7 +107,7 @@ def requests_of(entry: Json, items: list[Item], trace: Run) -> tuple[list[Reques
     below = ". Or ".join(text for text, is_shared in ((sectors, False), (banks, True)) if is_shared in spaces)
     return (
         requests,
-        f"Each is a typical request, traced on {trace.device}. Above are a warp's lanes. Below are {below}.",
+        f"A picture is one request, traced on {trace.device}. Above are a warp's lanes. Below are {below}.",
     )
 
 
@@ -149,17 +166,18 @@ def _column(name: str, entry: Json, rows: list[_Shown], trace: Run) -> tuple[str
         heading, cell = _COLUMNS[name]
         return heading, [] if trace.on_cpu and name in ("time", "limit") else list(map(cell, rows))
     shown = quantity(name, entry.get("unit", "items"))
+    heading = entry.get("table", {}).get("show", {}).get(name, shown.label)
     values = [shown.of(row.case) for row in rows]
     if trace.on_cpu and (shown.is_speed or not any(values)):
-        return shown.label, []
+        return heading, []
     if not any(values):
         raise InputError(f"no case has '{name}'; a column is a chart's quantity or one of {', '.join(_COLUMNS)}")
-    return shown.label, [shown.format(each.value) if each else "" for each in values]
+    return heading, [shown.format(each.value) if each else "" for each in values]
 
 
 def counts_of(entry: Json, items: list[Item], names: list[str], trace: Run) -> tuple[Table, str]:
     """A row for each item, and the table's caption. Empty columns are left out."""
-    rows = [_shown(entry, item, trace) for item in items]
+    rows = _all_shown(entry, items, trace)
     columns = [("case", [row.name for row in rows]), ("accesses", [" ".join(item.words) for item in items])]
     columns += [_column(name, entry, rows, trace) for name in names or DEFAULT_COLUMNS]
     filled = {heading: cells for heading, cells in columns if any(cells)}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..artifacts import known_entries
 from ..destinations import is_stream, refuse_inputs, refuse_users, write_if_changed
-from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, DEFAULT_ROOT, SHADERS, InputError, Json, warn
+from ..files import BUNDLED_EXPERIMENTS, DEFAULT_MANIFEST, DEFAULT_ROOT, GLOSSARY, SHADERS, InputError, Json, warn
 from ..lessons.traces import TRACE_FILE
 from ..manifest import load_manifest
 from ..runs import run_files
@@ -28,6 +28,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _inputs(manifest: Path, entries: list[Json], roots: list[Path], folders: list[Path]) -> Iterator[tuple[str, Path]]:
     yield "the manifest", manifest
+    yield "the glossary", GLOSSARY
     yield from (("a built-in manifest or schema", path) for path in DEFAULT_MANIFEST.parent.iterdir())
     yield from (("a built-in shader", path) for path in SHADERS.rglob("*"))
     for folder in (folder for root in roots for folder in root.glob("*/")):

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from ..charts import Chart
-from ..files import distinct, file_name, slug
+from ..files import GLOSSARY, distinct, file_name, slug
 from ..quantities import figure, format_size
 from ..request_picture import counted
 from ..runs import CPU_NOTE
@@ -108,4 +108,7 @@ def render(sections: list[Section]) -> str:
     for section in sections:
         tracks.setdefault(str(section.entry.get("track", "custom")), []).append(section)
     page = templates.get_template("report.html.j2")
-    return page.render(devices=_devices(sections), tracks=tracks, count=len(sections), cpu_note=CPU_NOTE)
+    glossary = GLOSSARY.read_text("utf-8").partition("\n")[2] if GLOSSARY.is_file() else ""
+    return page.render(
+        glossary=glossary, devices=_devices(sections), tracks=tracks, count=len(sections), cpu_note=CPU_NOTE
+    )
