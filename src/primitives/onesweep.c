@@ -66,10 +66,13 @@ static gml_sweep_shape wide_shape(const gml_device *device, const gml_sort_desc 
 
 /* The H100's tile would take all of the registers and shared memory of other makers' GPUs, so there it comes last. */
 static gml_candidate fit_shape(gml_case *c, const gml_sort_desc *sort) {
-    static const gml_sweep_shape others[] = {
-        {.per_thread = 16, .subgroup_size = 32}, {.per_thread = 16},
-        {.per_thread = 12, .subgroup_size = 16}, {.per_thread = 8},
-        {.per_thread = 4, .subgroup_size = 16},  {.per_thread = 16, .subgroup_size = 8}};
+    static const gml_sweep_shape others[] = {{.per_thread = 16, .subgroup_size = 32},
+                                             {.per_thread = 16},
+                                             {.per_thread = 12, .subgroup_size = 16},
+                                             {.per_thread = 8},
+                                             {.per_thread = 4, .subgroup_size = 16},
+                                             {.per_thread = 16, .subgroup_size = 8},
+                                             {.per_thread = 4}};
     const gml_device *device = c->device;
     const gml_sweep_shape usual = complete_shape(device, sort, (gml_sweep_shape){0});
     const bool is_nvidia = device->vendor_id == GML_VENDOR_NVIDIA;
