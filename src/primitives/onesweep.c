@@ -125,7 +125,11 @@ gml_slot gml_append_digit_counts(gml_case *c, const gml_sweeps *sweeps, uint32_t
     const uint32_t digit_bits = sweeps->digit_bits;
     const uint64_t tiles = gml_sweep_tiles(r->sort, sweeps->shape);
     const gml_slot table = gml_scratch(c, TABLE_HEAD_BYTES + (4 * (tiles + extra_tiles) << digit_bits));
-    uint32_t workgroup = gml_workgroup_up_to(device, 1024);
+    /* Adreno leaves a workgroup of 1024 too few registers. */
+    const uint32_t widest = gml_workgroup_up_to(device, 1024);
+    const gml_candidates counters = {
+        "sort/histogram.comp", {"WORKGROUP"}, {{{widest}}, {{widest / 2}}}, .ignores_axes = true};
+    const uint32_t workgroup = gml_fit(c, &counters).values[0];
     uint64_t resident = gml_compute_units_or(device, ASSUMED_COMPUTE_UNITS) * THREADS_A_UNIT / workgroup;
     uint64_t needed = gml_ceil_div(r->sort->count, (uint64_t)workgroup * HISTOGRAM_KEYS_A_THREAD);
     const uint32_t push[] = {r->sort->count, r->key_bits, r->digit_bits, (uint32_t)((tiles << digit_bits) / 4),
@@ -133,7 +137,7 @@ gml_slot gml_append_digit_counts(gml_case *c, const gml_sweeps *sweeps, uint32_t
     gml_fill(c, gml_slice(table, 0, TABLE_HEAD_BYTES), 0);
     gml_dispatch(
         c, &(gml_dispatch_desc){
-               "sort/histogram.comp",
+               counters.shader,
                {r->sort->keys, table},
                .groups = {GML_MIN(resident, needed)},
                .push = GML_BYTES(push),
