@@ -50,7 +50,8 @@ static cJSON *case_json(const gml_compiled_case *compiled) {
         cJSON_AddStringToObject(kernel, "pipeline", gml_hash_label(use->pipeline->key).text);
         if (use->choice) {
             gml_json_add_count(kernel, "choice", use->choice - 1);
-            gml_json_add(kernel, "candidate", gml_params_json(use->shape));
+            gml_json_add_count(kernel, "candidate", use->pick);
+            gml_json_add(kernel, "shape", gml_params_json(use->shape));
         }
         cJSON_AddItemToArray(kernels, kernel);
     }

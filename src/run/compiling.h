@@ -16,7 +16,7 @@ typedef struct gml_pipeline {
     uint32_t lanes; /* of a subgroup, as pinned or as the driver tells; else 0 */
     uint64_t declared_shared_bytes;
     gml_params statistics;
-    gml_bytes spirv; /* if it was asked for */
+    gml_bytes spirv;    /* if it was asked for */
     gml_kernel *kernel; /* only while compiling */
     gml_arena arena;
 } gml_pipeline;
@@ -24,9 +24,10 @@ typedef struct gml_pipeline {
 typedef struct gml_pipeline_use {
     const char *shader;
     gml_pipeline *pipeline;
-    size_t choice;    /* 1 + the place of the tuned kernel among the case's; 0 for any other kernel */
-    uint32_t pick;    /* the candidate's place among the kernel's */
-    gml_params shape; /* and its values */
+    size_t choice;            /* 1 + the place of the tuned kernel among the case's; 0 for any other kernel */
+    uint32_t pick;            /* the candidate's place among the kernel's */
+    bool is_never_dispatched; /* with this candidate, the case is stopped or does without the kernel */
+    gml_params shape;         /* the candidate's values */
 } gml_pipeline_use;
 
 /* It is ok if each kernel builds, or for a tuned one, some candidate. Any error but a lack of the device fails it. */
