@@ -102,6 +102,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL recover(VkPhysicalDevice adapter, const Vk
 static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
     if (lost)
         return VK_ERROR_DEVICE_LOST;
+    count = sabotage_wanted("executes_nothing") ? 0 : count;
     return strikes("fail_submission") ? VK_ERROR_OUT_OF_HOST_MEMORY : real.submit(queue, count, info, fence);
 }
 

@@ -7,6 +7,7 @@
                          These four set in after GML_GOOD_STAMPS readings of stamps.
      non_coherent        the host and the device see each other's writes only through a flush or an invalidation
      log_places          each buffer's place in its allocation is logged
+     executes_nothing    submissions end at once, with nothing done, as behind a no-op shim
      fail_allocation     the GML_NTH allocation fails
      fail_submission     the GML_NTH submission fails
      lose_device         the GML_NTH wait finds the device lost, as does all that follows
