@@ -43,7 +43,7 @@ def test_work_is_equal_whatever_is_live():
 
 
 def test_a_tile_sets_the_workgroup():
-    (case,) = passing(17, RADIUS=2, tile=384, PER_THREAD=4)
+    (case,) = passing(17, "--variant", "shared_tiled", RADIUS=2, tile=384, PER_THREAD=4)
     assert case["dispatches"][0]["workgroup"] == [96, 1, 1]
 
 

@@ -22,7 +22,7 @@ def test_a_block_that_fills_a_unit_moves_no_unused_field():
         case["params"].get("BLOCK", case["variant"]): case["metrics"]["traffic_64_bytes"] / case["bytes"]
         for case in found
     }
-    assert waste == {"aos": 8, 4: 4, 16: 1, "soa": 1}
+    assert waste == {"aos": 8, "aos_vectors": 8, 4: 4, 16: 1, "soa": 1}
 
 
 def test_a_shifted_isolated_run_touches_one_more_unit():

@@ -43,6 +43,13 @@ def test_depth_slices_shorten_the_lists_in_a_forest():
     assert metric(found, "lights_per_list", "depth_clusters") < whole / 2
 
 
+@pytest.mark.parametrize("scene", ["clearing", "forest"])
+def test_bit_masks_at_the_edges_of_their_words(scene):
+    found = cases("37", "--variant", "depth_bins", scene=scene, lights="1,31,32,33,1100", tile=12, capacity=1024)
+    assert len({(case["params"]["lights"], *case["digests"]) for case in found}) == 5
+    assert [case["check"] for case in found if case["variant"] == "depth_bins"] == ["exact"] * 5
+
+
 def test_every_variant_follows_the_motion():
     found = cases("43", moving_percent="0,10,100", speed=64)
     assert len({(case["params"]["moving_percent"], *case["digests"]) for case in found}) == 3

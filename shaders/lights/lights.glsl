@@ -20,6 +20,11 @@ uint slice_of(float depth) {
 uint header_of(uint tile) { return 2 * SLICES * tile; }
 uint room_of(uint tile) { return header_of(tiles) + tile * capacity; }
 
+uint bin_of(float depth) { return uint(clamp(depth, 0, GML_FAR - 1)) / (GML_FAR / GML_BINS); }
+
+// The masks' buffer holds a (first, end) pair of sorted lights for each bin, then a bit a light for each tile.
+uint mask_of(uint tile) { return 2 * GML_BINS + tile * ceil_div(light_count, 32); }
+
 struct Frustum { vec4 slopes, scales; float nearest, farthest; };
 
 Frustum frustum_of(uint tile, Depths depths) {

@@ -1,4 +1,4 @@
-// The camera and the lists of the light assignment, for both C and GLSL.
+// The camera, the material and the lists of the light assignment, for both C and GLSL.
 #ifndef GML_LIGHTS_H
 #define GML_LIGHTS_H
 
@@ -10,6 +10,15 @@
 #define GML_NEAR 32
 #define GML_FAR 8192
 #define GML_SLICES 32
+
+// Depth bins are even, and no more than the smallest workgroup has threads.
+#define GML_BINS 128
+
+// Less half of a float's bits, this gives the bits of 2^20 over its square root, within 4%.
+#define GML_INVERSE_ROOT 0x693759dfU
+// The highlight is a cosine squared this often. Ambient light is in 256ths.
+#define GML_SQUARINGS 5
+#define GML_AMBIENT 16
 
 // A list's length when its lights did not fit.
 #define GML_OVERFLOWED 0xffffffffU

@@ -1,17 +1,19 @@
 // Array of structures: thread i updates fields of record i, which lie side by side. Neighbouring threads are a whole
 // record apart, so each load drags in the fields around the one that it wants.
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 #include "common.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 layout(push_constant) uniform Push { uint count; };
 layout(binding = 0) buffer Records { float values[]; };
 
+uint address(uint record, uint field) { return record * FIELDS + field; }
+
 void main() {
     uint record = thread_index();
     if (record >= count) return;
-    for (uint field = 0; field < FIELDS_USED; field++) {
-        uint i = record * FIELDS + field;
-        values[i] = 0.5 * values[i] + 1.0;
-    }
+    float loaded[FIELDS_USED]; // all loads come before any store, so they are in flight together
+    [[unroll]] for (uint f = 0; f < FIELDS_USED; f++) loaded[f] = values[address(record, f)];
+    [[unroll]] for (uint f = 0; f < FIELDS_USED; f++) values[address(record, f)] = 0.5 * loaded[f] + 1.0;
 }

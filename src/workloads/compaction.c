@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { APPEND, FLAG_SCAN_SCATTER, SINGLE_PASS };
+enum { APPEND, FLAG_SCAN_SCATTER, SINGLE_PASS, APPEND_TILES };
 
 typedef struct filter {
     gml_words words;
@@ -126,6 +126,20 @@ static void append_unordered(gml_case *c, const gml_compact_desc *desc) {
                                          .push = GML_BYTES(push)});
 }
 
+static void append_tiles(gml_case *c, const gml_compact_desc *desc) {
+    const uint32_t push[] = {desc->count, desc->below};
+    const gml_candidate shape = gml_fit(
+        c, &(gml_candidates){
+               NULL, {"WORKGROUP", "PER_THREAD"}, {{{256, 16}}, {{256, 8}}, {{128, 16}}}, .bytes = 4ULL * desc->count});
+    uint32_t per_thread = gml_multiple_of_4(c, "PER_THREAD", shape.values[1]);
+    gml_dispatch_desc append = {.slots = {desc->in, desc->out, desc->kept_count, desc->in},
+                                .threads = {gml_ceil_div(desc->count, GML_MAX(per_thread, 1))},
+                                .push = GML_BYTES(push)};
+    gml_define_shape(c, &append, &shape);
+    gml_fill(c, desc->kept_count, 0);
+    gml_dispatch(c, &append);
+}
+
 void gml_workload_compaction(gml_case *c) {
     uint64_t percent = gml_param_in(c, "kept_percent", 0, 100);
     const filter f = {gml_words_of(c), (uint32_t)(percent * UINT32_MAX / 100)};
@@ -135,14 +149,14 @@ void gml_workload_compaction(gml_case *c) {
 
     gml_compact_desc desc = {.in = gml_words_input(c, f.words), .count = f.words.count, .below = f.below};
     desc.kept_count = gml_resource(c, &(gml_resource_desc){"the count", .expect = total});
-    uint32_t method = GML_CHOICE(c, "method", "append", "flag_scan_scatter", "single_pass");
-    if (method == APPEND) {
+    uint32_t method = GML_CHOICE(c, "method", "append", "flag_scan_scatter", "single_pass", "append_tiles");
+    if (method == APPEND || method == APPEND_TILES) {
         const gml_array *prints =
             gml_recipe(c, &(gml_array_desc){blocks, GML_U64, .make = fingerprint_kept, .args = GML_BYTES(f)});
         desc.out = gml_scratch(c, 4ULL * desc.count);
         gml_inspect(c, &(gml_inspect_desc){
                            holds_kept_words_in_any_order, GML_CHECK_EXACT, {desc.out}, GML_BYTES(f), {prints, total}});
-        append_unordered(c, &desc);
+        (method == APPEND ? append_unordered : append_tiles)(c, &desc);
     } else {
         desc.out =
             gml_output(c, gml_recipe(c, &(gml_array_desc){desc.count, .make = compact_on_cpu, .args = GML_BYTES(f),

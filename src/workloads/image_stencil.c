@@ -1,5 +1,6 @@
 /* A blur or Sobel filter over an image, or a 7-point stencil over a volume, with a BORDER rule. Points are 32-bit words
    and sums wrap. The grid is as near to a square or a cube as the size and the rule for its `sides` allow. */
+#include "primitives/primitives.h"
 #include "workloads/workloads.h"
 
 #include <math.h>
@@ -112,13 +113,42 @@ static void shape_grid(gml_case *c, grid *g) {
         gml_skip(c, "the size holds no grid as wide as the radius of %d", g->radius);
 }
 
+static void append_fused(gml_case *c, const grid *g, gml_slot in, gml_slot out) {
+    const uint32_t width = (uint32_t)g->extent[0];
+    const uint32_t height = (uint32_t)g->extent[1];
+    const gml_candidate shape = gml_fit(
+        c, &(gml_candidates){
+               NULL, {"WORKGROUP", "ROWS"}, {{{256, 16}}, {{128, 32}}, {{128, 8}}}, .bytes = 8ULL * width * height});
+    uint32_t threads = gml_multiple_of_4(c, "WORKGROUP", shape.values[0]);
+    uint32_t rows = gml_multiple_of_4(c, "ROWS", shape.values[1]);
+    /* The apron holds the halo and the shift that aligns a row. In whole sectors, it keeps the loads aligned too. */
+    uint32_t shift = width % 4 ? 3 : 0;
+    uint32_t apron = (uint32_t)gml_round_up((uint32_t)g->radius + shift, 8);
+    if (threads <= 2 * apron || !rows) {
+        gml_reject(c, "the filter needs a WORKGROUP above %u, and at least 4 ROWS", 2 * apron);
+        return;
+    }
+    gml_dispatch_desc filter = {
+        .slots = {in, out, out},
+        .groups = {gml_ceil_div(width + shift, threads - 2 * apron), gml_ceil_div(height, rows), 1},
+        .push = GML_BYTES(g->extent),
+        .macros = {{"GROUP_X", threads},
+                   {"GROUP_Y", 1},
+                   {"GROUP_Z", 1},
+                   {"RADIUS", g->radius},
+                   {"APRON", apron},
+                   {"ROWS_ALIGNED", !shift}}};
+    gml_define_shape(c, &filter, &shape);
+    gml_dispatch(c, &filter);
+}
+
 void gml_workload_image_stencil(gml_case *c) {
-    enum { ONE_PASS, TWO_PASSES, SAMPLER };
+    enum { ONE_PASS, TWO_PASSES, SAMPLER, FUSED };
     grid g = {.seed = gml_seed(c, 0), .filter = GML_CHOICE(c, "FILTER", "blur", "sobel", "seven_point")};
     g.border = GML_CHOICE(c, "BORDER", "clamp", "wrap", "zero");
     g.radius = (int32_t)gml_param_or(c, "RADIUS", 1, 1, g.filter == BLUR ? MAX_RADIUS : 1);
     shape_grid(c, &g);
-    uint32_t method = GML_CHOICE(c, "method", "one_pass", "two_passes", "sampler");
+    uint32_t method = GML_CHOICE(c, "method", "one_pass", "two_passes", "sampler", "fused");
     uint32_t depth = gml_param_or(c, "DEPTH", 1, 1, 64);
     uint32_t group_x = gml_param_in(c, "GROUP_X", 1, 1024);
     uint32_t group_z = gml_param_or(c, "GROUP_Z", 1, 1, g.filter == SEVEN_POINT ? 64 : 1);
@@ -136,7 +166,9 @@ void gml_workload_image_stencil(gml_case *c) {
     gml_slot in = gml_resource(c, &image);
     gml_slot out = gml_output(c, gml_recipe(c, &(gml_array_desc){points, .make = make_filtered, .args = GML_BYTES(g)}));
     gml_slot rows = method == TWO_PASSES ? gml_scratch(c, (g.filter == SOBEL ? 8 : 4) * points) : (gml_slot){0};
-    for (int pass = 0; pass <= (method == TWO_PASSES); pass++)
+    if (method == FUSED)
+        append_fused(c, &g, in, out);
+    for (int pass = 0; method != FUSED && pass <= (method == TWO_PASSES); pass++)
         gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out, rows},
                                              .threads = {width, height, gml_ceil_div((uint32_t)g.extent[2], depth)},
                                              .push = GML_BYTES(g.extent),

@@ -1,7 +1,9 @@
 /* Each output is the sum of 2 * RADIUS + 1 neighbouring words. The input carries its own border. A workgroup
-   makes `tile` outputs, PER_THREAD to a thread. */
+   makes `tile` outputs, PER_THREAD to a thread. With `in_vectors`, both buffers are also bound as vectors. */
 #include "primitives/primitives.h"
 #include "workloads/workloads.h"
+
+#define WIDEST_IN_REGISTERS 33 /* of a window, in words */
 
 typedef struct window {
     uint32_t seed, width;
@@ -36,9 +38,16 @@ void gml_workload_stencil(gml_case *c) {
     uint32_t tile = gml_param_or(c, "tile", per_thread * workgroup, per_thread, 1U << 20);
     if (tile % per_thread)
         gml_reject(c, "a tile of %u outputs is no multiple of PER_THREAD, which is %u", tile, per_thread);
-    gml_dispatch(c, &(gml_dispatch_desc){.slots = {in, out},
-                                         .threads = {gml_ceil_div(count, per_thread)},
-                                         .push = GML_BYTES(count),
-                                         .macros = {{"PER_THREAD", per_thread}, {"WORKGROUP", tile / per_thread}}});
+    gml_dispatch_desc sums = {.slots = {in, out},
+                              .threads = {gml_ceil_div(count, per_thread)},
+                              .push = GML_BYTES(count),
+                              .macros = {{"PER_THREAD", per_thread}, {"WORKGROUP", tile / per_thread}}};
+    if (gml_param_or(c, "in_vectors", 0, 0, 1)) {
+        gml_multiple_of_4(c, "PER_THREAD", per_thread);
+        sums.slots[2] = in;
+        sums.slots[3] = out;
+        gml_define(c, &sums, "SHARES_SUMS", w.width > WIDEST_IN_REGISTERS);
+    }
+    gml_dispatch(c, &sums);
     gml_work(c, &(gml_work_desc){.bytes = 4ULL * words + 4ULL * count, .items = count});
 }

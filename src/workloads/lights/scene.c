@@ -55,7 +55,7 @@ static void make_lights(const gml_ingredients *in, size_t first, size_t count, v
         uint32_t z = 200 + GML_MAX(bits[0] >> 16, bits[0] & 0xffff) * CLIFF / 0x10000;
         ((gml_light *)out)[i] =
             (gml_light){{(float)(bits[1] % (2 * z)) - (float)z, GROUND - (float)(bits[2] % 2000), (float)z},
-                        (bits[3] & 0xff0000) | 0x10000 | (100 + bits[3] % 200)};
+                        (bits[3] & 0xff0000) | 0x10000 | (200 + bits[3] % 400)};
     }
 }
 
