@@ -128,7 +128,7 @@ def test_blocks_are_filled_and_prose_stays(mine, saved):
     text = text_of(mine)
     assert text.startswith("# Mine\n\nBefore.\n") and text.endswith("<!-- end -->\n\nAfter.\n") and "stale" not in text
     assert "and uses 50% of the bytes" in text
-    assert re.search(r"\| write, stride = 8 \|  \| \d+ \| 32 \(4\) \|\n", text), "a CPU's times are left out"
+    assert re.search(r"\| write, stride = 8 \| all \| \d+ \| 32 \(4\) \|\n", text), "a CPU's times are left out"
     assert 'class="used"' in (mine / "lesson" / "1.svg").read_text()
     fill(mine.parent)
     assert text_of(mine) == text

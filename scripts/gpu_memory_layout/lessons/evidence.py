@@ -12,6 +12,7 @@ from .markup import Item
 from .traces import named_point, traced_case
 
 ALIKE = 0.25  # a drawn request stands for all whose mean cost is within this share of its own
+FEWEST_SECTORS_ACROSS = 16
 DEFAULT_COLUMNS = ["sectors", "passes", "read", "written", "time", "limit"]
 
 
@@ -90,7 +91,7 @@ def requests_of(entry: Json, items: list[Item], trace: Run) -> tuple[list[Reques
     shown = _all_shown(entry, items, trace)
     if empty := [each.name for each in shown if not each.sites]:
         raise InputError(f"'{empty[0]}' has no access to draw")
-    scale = max(sectors_across(each.sites[0], each.explanation) for each in shown)
+    scale = max(FEWEST_SECTORS_ACROSS, *(sectors_across(each.sites[0], each.explanation) for each in shown))
     requests = []
     for each in shown:
         site = each.sites[0]
@@ -178,11 +179,15 @@ def _column(name: str, entry: Json, rows: list[_Shown], trace: Run) -> tuple[str
 def counts_of(entry: Json, items: list[Item], names: list[str], trace: Run) -> tuple[Table, str]:
     """A row for each item, and the table's caption. Empty columns are left out."""
     rows = _all_shown(entry, items, trace)
-    columns = [("case", [row.name for row in rows]), ("accesses", [" ".join(item.words) for item in items])]
+    picked = [" ".join(item.words) or "all" for item in items]
+    are_alike = len(set(picked)) == 1
+    columns = [("case", [row.name for row in rows]), ("accesses", [] if are_alike else picked)]
     columns += [_column(name, entry, rows, trace) for name in names or DEFAULT_COLUMNS]
     filled = {heading: cells for heading, cells in columns if any(cells)}
     sizes = sorted({float(row.case.params["size_bytes"]) for row in rows})
     notes = [f"Run with --explain on {trace.device}, at a size of {' or '.join(map(format_size, sizes))}."]
+    if are_alike and items[0].words:
+        notes.append(f"Accesses counted: {picked[0]}.")
     if {_COLUMNS["read"][0], _COLUMNS["written"][0]} & set(filled):
         notes.append("Traffic to memory is the whole case's, from a model of the L2 cache.")
     if any("†" in cell for cell in filled.get("time", [])):
