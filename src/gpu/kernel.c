@@ -115,14 +115,17 @@ static bool build_pipeline(gml_kernel *kernel, uint32_t subgroup_size, gml_error
     return ok;
 }
 
-static double statistic_value(const VkPipelineExecutableStatisticKHR *statistic) {
+static gml_value statistic_value(const VkPipelineExecutableStatisticKHR *statistic) {
     if (strcmp(statistic->name, "Local Memory Size") == 0) /* NVIDIA's driver leaves junk in the upper half */
-        return (uint32_t)statistic->value.u64;
+        return (gml_value){.number = (uint32_t)statistic->value.u64};
+    gml_value exact = {0};
     switch (statistic->format) {
-    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return statistic->value.b32;
-    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR: return (double)statistic->value.i64;
-    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR: return (double)statistic->value.u64;
-    default: return statistic->value.f64;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return (gml_value){.number = statistic->value.b32};
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR: return (gml_value){.number = (double)statistic->value.i64};
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR: /* a double would round RADV's hash of the pipeline */
+        gml_value_parse(gml_label_format("%llu", (unsigned long long)statistic->value.u64).text, &exact);
+        return exact;
+    default: return (gml_value){.number = statistic->value.f64};
     }
 }
 
@@ -144,7 +147,7 @@ static void query_statistics(gml_kernel *kernel) {
         return;
     for (uint32_t i = 0; i < count; i++)
         *GML_APPEND(&kernel->arena, kernel->statistics.items, kernel->statistics.count) =
-            (gml_param){gml_arena_format(&kernel->arena, "%s", found[i].name), {.number = statistic_value(&found[i])}};
+            (gml_param){gml_arena_format(&kernel->arena, "%s", found[i].name), statistic_value(&found[i])};
 }
 
 gml_kernel *gml_kernel_create(gml_gpu *gpu, const gml_shader *shader, uint32_t subgroup_size, gml_error *error) {
