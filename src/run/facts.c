@@ -114,7 +114,7 @@ static bool depends_on_host(const gml_case *c, double median_ns) {
 static double least_half_width(const gml_result *result, const gml_case *c) {
     if (gml_case_executor(c) == GML_BY_CPU || c->device->type == GML_CPU)
         return 0.10;
-    return result->depends_on_host ? 0.025 : 0.004;
+    return result->depends_on_host ? 0.05 : 0.004;
 }
 
 void gml_note_time(gml_result *result, const gml_case *c) {
