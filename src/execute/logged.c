@@ -1,5 +1,7 @@
 #include "execute/logged.h"
 
+#include "base/parallel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +107,18 @@ static size_t log_to_share(const gml_logged *run, const gml_instrumented *copy, 
     return 0;
 }
 
+/* A driver takes seconds over the tracing copy of a long, unrolled kernel. The copies and their errors are kept. */
+static void build_copies(void *context, size_t first, size_t count) {
+    const gml_logged *run = context;
+    const gml_case *c = run->bound.c;
+    for (const gml_step *step = c->steps + first; step < c->steps + first + count; step++) {
+        gml_error error = {0};
+        const gml_instrumented *copy = NULL;
+        if (step->kind == GML_STEP_DISPATCH)
+            gml_kernels_get_copy(run->bound.context->kernels, c->point, &step->dispatch, run->kind, &copy, &error);
+    }
+}
+
 void gml_logged_open(gml_logged *run, const gml_bound *bound, gml_copy_kind kind) {
     const gml_case *c = bound->c;
     *run = (gml_logged){.kind = kind, .bound = *bound};
@@ -115,6 +129,8 @@ void gml_logged_open(gml_logged *run, const gml_bound *bound, gml_copy_kind kind
     run->log_of = gml_arena_allocate(&run->arena, c->step_count, sizeof *run->log_of);
     run->why_not = (const char **)gml_arena_allocate(&run->arena, c->step_count, sizeof *run->why_not);
     number_lines(run);
+    if (kind == GML_TRACING_COPY)
+        gml_parallel_for(c->step_count, 1, build_copies, run);
     size_t count = 0;
     const addressed *list = list_addressed(run, &count);
     for (size_t i = 0; i < c->step_count; i++) {
