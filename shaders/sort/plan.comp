@@ -15,7 +15,7 @@
 
 layout(local_size_x = WORKGROUP) in;
 layout(push_constant) uniform Push {
-    uint count, key_bits, digit_bits, passes, capacity, samples;
+    uint count, key_bits, digit_bits, capacity, samples;
     uint most_meetings; // that buckets of `capacity` would give
     uint few_meetings;  // with fewer, a large bucket holds one value, and needs no sorting
     uint always_by_buckets;
@@ -30,7 +30,14 @@ const uint SLOTS = 2 * MAX_SAMPLES, EMPTY = ~0u;
 const float ONE = 1 << 30;
 
 shared uint first_in_bucket[SLOTS]; // a hash table
+shared uint counted[PASSES][WORKGROUP];
 shared uint meetings, top_digit, same_digit_odds[2];
+
+uvec4 four_samples(uint first) {
+    uvec4 places, ignored;
+    [[unroll]] for (uint i = 0; i < 4; i++) umulExtended(gml_mix(first + i * WORKGROUP), count, places[i], ignored[i]);
+    return uvec4(keys[places.x], keys[places.y], keys[places.z], keys[places.w]) & ~0u >> (32 - key_bits);
+}
 
 void add_sample(uint key, uint shift) {
     for (uint slot = gml_mix(key >> shift);; slot++) {
@@ -49,44 +56,43 @@ gml_sort_digit digit_at(uint digit) {
 }
 
 void main() {
-    uint thread = scan_index(), sampled[MAX_SAMPLES / WORKGROUP], high, low;
-    [[unroll]] for (uint i = 0; i < sampled.length(); i++) {
-        umulExtended(gml_mix(i * WORKGROUP + thread), count, high, low);
-        sampled[i] = i * WORKGROUP < samples ? keys[high] & ~0u >> (32 - key_bits) : 0;
-    }
-    for (uint i = thread; i < SLOTS; i += WORKGROUP) first_in_bucket[i] = EMPTY;
+    uint thread = scan_index();
+    uvec4 sampled = four_samples(thread);
+    [[unroll]] for (uint digit = 0; digit < PASSES; digit++) counted[digit][thread] = digit_totals[digit * WORKGROUP + thread];
+    [[dont_unroll]] for (uint i = thread; i < SLOTS; i += WORKGROUP) first_in_bucket[i] = EMPTY;
     if (thread == 0) meetings = top_digit = same_digit_odds[0] = same_digit_odds[1] = 0;
     barrier();
 
     // Leading digits in which all keys agree are passed over.
     uint highest = 1;
-    [[unroll]] for (uint digit = 2; digit < GML_SORT_MAX_PASSES; digit++)
-        if (digit < passes && digit_totals[digit * WORKGROUP + thread] - 1 < count - 1) highest = digit;
+    [[unroll]] for (uint digit = 2; digit < PASSES; digit++)
+        if (counted[digit][thread] - 1 < count - 1) highest = digit;
     atomicMax(top_digit, highest);
     barrier();
 
     uint leading = top_digit - 1;
     for (uint i = 0; i < 2; i++) {
-        float share = float(digit_totals[(leading + i) * WORKGROUP + thread]) / float(count);
+        float share = float(counted[leading + i][thread]) / float(count);
         atomicAdd(same_digit_odds[i], uint(share * share * ONE));
     }
-    [[unroll]] for (uint i = 0; i < sampled.length(); i++)
-        if (i * WORKGROUP < samples) add_sample(sampled[i], leading * digit_bits);
+    [[dont_unroll]] for (uint row = 0; row * WORKGROUP < samples; row++) {
+        add_sample(sampled.x, leading * digit_bits);
+        sampled = row % 4 == 3 && (row + 1) * WORKGROUP < samples ? four_samples((row + 1) * WORKGROUP + thread) : sampled.yzww;
+    }
     barrier();
 
     float typical_bucket = float(count) * (float(same_digit_odds[0]) / ONE) * (float(same_digit_odds[1]) / ONE);
     bool by_buckets = always_by_buckets != 0 || meetings < few_meetings ||
                       (meetings <= most_meetings && typical_bucket <= float(capacity));
     uint first_digit = by_buckets ? leading : 0;
-    for (uint i = 0; i < 2; i++) {
-        starts[i][thread] = sum_of_earlier_threads(digit_totals[(first_digit + i) * WORKGROUP + thread]);
+    [[dont_unroll]] for (uint i = 0; i < 2; i++) {
+        starts[i][thread] = sum_of_earlier_threads(counted[first_digit + i][thread]);
         barrier();
     }
+    if (thread < PASSES) plan.digits[thread] = digit_at(thread < 2 ? first_digit + thread : by_buckets ? thread - 2 : thread);
     if (thread == 0) {
-        gml_sort_digit digits[GML_SORT_MAX_PASSES];
-        [[unroll]] for (uint pass = 0; pass < GML_SORT_MAX_PASSES; pass++)
-            digits[pass] = digit_at(pass < 2 ? first_digit + pass : by_buckets ? pass - 2 : pass);
-        plan = gml_sort_plan(uint(by_buckets), 0, 0, 0, 0, 0, 0, 0, digits);
+        plan.by_buckets = uint(by_buckets);
+        plan.segments = plan.large_buckets = plan.tiles = plan.keys_in_segments = plan.merged_segments = 0;
     }
     if (thread < GML_SORT_GRIDS) grids[thread] = Grid(0, 0, 1);
 }

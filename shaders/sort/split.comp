@@ -24,63 +24,61 @@ layout(binding = 3) restrict buffer Cursors { uint cursors[]; };
 
 const uint TILE = WORKGROUP * PER_THREAD, DIGITS = 1 << DIGIT_BITS, COUNTERS = DIGITS * COPIES;
 
-shared uint memory[max(TILE, COUNTERS)]; // the counters, and then the ordered tile
-shared uint run_offsets[DIGITS];         // from a place in the ordered tile to one in the output
+shared uint staged[TILE];
+shared uint counters[COUNTERS];  // a count, and then the next place in the ordered tile
+shared uint run_offsets[DIGITS]; // from a place in the ordered tile to one in the output
 
-uint digit_of(uint key) { return key >> plan.digits[0].shift & plan.digits[0].mask; }
+uint digit_of(uint key, uint more_shift) { return key >> (plan.digits[0].shift + more_shift) & plan.digits[0].mask; }
 
 // A thread adds up one digit's copies, and starts with a different one than the threads that share its bank.
 uint copy_of(uint digit, uint i) { return digit * COPIES + (i + digit * COPIES / 32) % COPIES; }
 
-// Called with constants, so that a full tile has no bounds checks.
-void split_tile(uint tile_first, uint present) {
-    uint thread = scan_index(), keys[PER_THREAD], places[PER_THREAD];
-#define IS_PRESENT(i) (present == TILE || (i) * WORKGROUP + thread < present)
+void split_tile(uint first) {
+    uint thread = scan_index(), keys[PER_THREAD];
     [[unroll]] for (uint i = 0; i < PER_THREAD; i += 4) {
-        uvec4 four;
-        if (present == TILE) four = from_vectors[(tile_first + i * WORKGROUP) / 4 + thread];
-        [[unroll]] for (uint j = 0; j < 4; j++)
-            keys[i + j] = present == TILE ? four[j] : from[tile_first + min((i + j) * WORKGROUP + thread, present - 1)];
+        uvec4 four = from_vectors[(first + i * WORKGROUP) / 4 + thread];
+        [[unroll]] for (uint j = 0; j < 4; j++) keys[i + j] = four[j];
     }
     [[unroll]] for (uint i = 0; i < COUNTERS; i += WORKGROUP)
-        if (COUNTERS % WORKGROUP == 0 || i + thread < COUNTERS) memory[i + thread] = 0;
+        if (COUNTERS % WORKGROUP == 0 || i + thread < COUNTERS) counters[i + thread] = 0;
     barrier();
+    // `zero` hides that these digits are needed again. The compiler would keep them all in registers.
     [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
-        if (IS_PRESENT(i)) places[i] = atomicAdd(memory[digit_of(keys[i]) * COPIES + thread % COPIES], 1);
+        atomicAdd(counters[digit_of(keys[i], zero) * COPIES + thread % COPIES], 1);
     barrier();
 
-    uint run_length = 0, run_first;
+    uint run_length = 0, run_first, counted[COPIES];
     if (thread < DIGITS) {
-        [[unroll]] for (uint i = 0; i < COPIES; i++) run_length += memory[copy_of(thread, i)];
-        if (run_length > 0) run_first = atomicAdd(cursors[thread], run_length);
+        [[unroll]] for (uint i = 0; i < COPIES; i++) run_length += counted[i] = counters[copy_of(thread, i)];
+        run_first = atomicAdd(cursors[thread], run_length);
     }
     uint run_place = sum_of_earlier_threads(run_length);
     if (thread < DIGITS) {
         uint place = run_place;
         [[unroll]] for (uint i = 0; i < COPIES; i++) {
-            uint counted = memory[copy_of(thread, i)];
-            memory[copy_of(thread, i)] = place;
-            place += counted;
+            counters[copy_of(thread, i)] = place;
+            place += counted[i];
         }
     }
     barrier();
-    // `zero` hides that these are the same counters. The compiler would keep every address in a register.
     [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
-        places[i] += memory[digit_of(keys[i] + zero) * COPIES + thread % COPIES];
-    barrier();
-    [[unroll]] for (uint i = 0; i < PER_THREAD; i++)
-        if (IS_PRESENT(i)) memory[places[i]] = keys[i];
+        staged[atomicAdd(counters[digit_of(keys[i], 0) * COPIES + thread % COPIES], 1)] = keys[i];
     if (thread < DIGITS) run_offsets[thread] = run_first - run_place;
     barrier();
 
     [[unroll]] for (uint i = 0; i < PER_THREAD; i++) {
-        uint place = i * WORKGROUP + thread, key = memory[place];
-        if (IS_PRESENT(i)) to[run_offsets[digit_of(key)] + place] = key;
+        uint place = i * WORKGROUP + thread, key = staged[place];
+        to[run_offsets[digit_of(key, 0)] + place] = key;
     }
 }
 
+// The keys past the last full tile go first, so that their slow way overlaps the rest.
 void main() {
-    uint first = group_index() * TILE;
-    if (first + TILE <= count) split_tile(first, TILE);
-    else if (first < count) split_tile(first, min(count - first, TILE - 1));
+    uint full_tiles = count / TILE;
+    if (group_index() == 0) {
+        for (uint i = full_tiles * TILE + scan_index(); i < count; i += WORKGROUP)
+            to[atomicAdd(cursors[digit_of(from[i], 0)], 1)] = from[i];
+    } else if (group_index() <= full_tiles) {
+        split_tile((group_index() - 1) * TILE);
+    }
 }

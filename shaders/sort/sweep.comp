@@ -35,7 +35,7 @@ shared Item staged[STAGED];
 shared uint counters[SUBGROUPS * DIGITS]; // a subgroup's count of a digit, then the next place for it
 shared uint run_offsets[DIGITS];          // from a place in the ordered tile to one in the output
 shared uvec2 subgroup_sums[SUBGROUPS];
-shared uint claimed_tile, stalled;
+shared uint claimed_tile, stalled, needs_ballots;
 
 Item items[PER_THREAD];
 uint places[(PER_THREAD + 1) / 2]; // 16 bits each, kept for later rounds
@@ -119,6 +119,21 @@ void stage_row(uint row) {
     if (row % 2 == 1) places[row / 2] = subgroupShuffle(places[row / 2], gl_SubgroupInvocationID + zero);
 #endif
 }
+
+// After split.comp, the only order to keep is that of its digit, and most tiles lie within one of those. There plain
+// atomics will do, unless the tile is crowded and they would collide.
+#define MAY_REORDER (AFTER_SPLIT && ROUNDS == 1)
+#if MAY_REORDER
+bool has_an_order_to_keep(uint tile, uint present) {
+    uint difference = load_item(tile * TILE) ^ load_item(tile * TILE + present - 1);
+    return present < TILE || (difference >> plan.digits[0].shift & plan.digits[0].mask) != 0;
+}
+
+void stage_in_any_order() {
+    [[unroll]] for (uint row = 0; row < PER_THREAD; row++)
+        staged[atomicAdd(counters[gl_SubgroupID * DIGITS + digit_of(items[row])], 1)] = items[row];
+}
+#endif
 
 void stage_again(uint first) {
     [[unroll]] for (uint row = 0; row < PER_THREAD; row++) {
@@ -213,6 +228,9 @@ void main() {
     if (!find_tile(tile, counts.y)) return;
     uint present = min(TILE, item_count - tile * TILE);
     load_tile(tile, present == TILE);
+#if MAY_REORDER
+    if (thread == 0) needs_ballots = uint(has_an_order_to_keep(tile, present));
+#endif
     count_digits();
     barrier();
 
@@ -221,6 +239,9 @@ void main() {
     if (has_digit) {
         [[unroll]] for (uint s = 0; s < SUBGROUPS; s++) counts.x += by_subgroup[s] = counters[s * DIGITS + own_digit];
         write_post(tile, (tile == 0 ? RUNNING_COUNT : TILE_COUNT) + counts.x);
+#if MAY_REORDER
+        if (counts.x > TILE / 8) atomicOr(needs_ballots, 1);
+#endif
         starts = subgroupInclusiveAdd(counts);
         if (gl_SubgroupInvocationID == SUBGROUP_SIZE - 1) subgroup_sums[gl_SubgroupID] = starts;
         starts -= counts;
@@ -238,7 +259,11 @@ void main() {
     barrier();
 
 #define STAGE_ROW(row) stage_row(row);
-    FOR_EACH_ROW(STAGE_ROW)
+#if MAY_REORDER
+    if (subgroupBallot(needs_ballots != 0) == uvec4(0)) stage_in_any_order();
+    else
+#endif
+    { FOR_EACH_ROW(STAGE_ROW) }
     look_back(tile, counts.x, first_item + starts.y - starts.x);
 
     [[unroll]] for (uint first = 0; first < TILE; first += STAGED) {

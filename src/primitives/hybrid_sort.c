@@ -14,6 +14,7 @@
 /* With fewer keys the further dispatches cost more than the passes that they save. */
 #define LEAST_COUNT (1U << 22)
 #define LEAST_DEVIATIONS 2.5 /* between the size of a uniform bucket and the most that fits */
+#define LEAST_FINISHING_THREADS 16
 #define SEGMENT_BYTES 12ULL
 #define TILE_BYTES 16ULL
 #define GRID_BYTES 12ULL
@@ -56,32 +57,46 @@ static uint32_t most_bits(const hybrid *h, uint32_t capacity) {
 
 static uint32_t bits_in_a_bucket(const hybrid *h) { return low_passes(h) * h->sweeps.route.digit_bits; }
 
-/* Whether a workgroup holds the uniform keys that differ only in so many bits. */
-static bool holds(const hybrid *h, uint32_t capacity, uint32_t bits) {
+/* The room for those of some uniform keys that differ only in so many bits. */
+static double room_for(const hybrid *h, uint32_t bits) {
     const double keys = ldexp(h->sort->count, (int)bits - (int)h->sweeps.route.key_bits);
-    return keys + LEAST_DEVIATIONS * sqrt(keys) <= capacity;
+    return keys + LEAST_DEVIATIONS * sqrt(keys);
+}
+
+/* A workgroup takes as long with few keys as with many, so it is cut to the segments that uniform keys make. Where
+   those are single buckets it is not: its spare room lets less uniform keys in. */
+static uint32_t finishing_threads(const hybrid *h, uint32_t threads, uint32_t per_thread) {
+    const gml_device *device = h->c->device;
+    const uint32_t capacity = threads * per_thread;
+    uint32_t bits = bits_in_a_bucket(h);
+    if (room_for(h, bits) > capacity)
+        return 2 * threads <= gml_widest_workgroup(device) && 8 * capacity + GML_KIB <= device->max_shared_bytes
+                   ? 2 * threads
+                   : threads;
+    while (bits < most_bits(h, capacity) && room_for(h, bits + 1) <= capacity)
+        bits++;
+    const uint32_t lanes = h->finish.subgroup_size;
+    const uint32_t needed = lanes * (uint32_t)ceil(room_for(h, bits) / per_thread / lanes);
+    return bits > bits_in_a_bucket(h) ? GML_MAX(needed, LEAST_FINISHING_THREADS / lanes * lanes) : threads;
 }
 
 static void choose_finish(hybrid *h) {
-    const gml_candidates candidates = {"sort/finish.comp",
-                                       {"FINISH_WORKGROUP", "FINISH_PER_THREAD"},
-                                       {{{256, 17}}, {{512, 9}}, {{512, 9}, .subgroup_size = 16}, {{128, 9}}},
-                                       .bytes = (uint64_t)h->sweeps.route.item_bytes * h->sort->count,
-                                       .ignores_axes = !h->options->is_whole_case};
+    const gml_candidates candidates = {
+        "sort/finish.comp",
+        {"FINISH_MOST_THREADS", "FINISH_PER_THREAD"},
+        {{{256, 17}}, {{512, 9}}, {{512, 9}, .subgroup_size = 16}, {{512, 9}, .subgroup_size = 8}},
+        .bytes = (uint64_t)h->sweeps.route.item_bytes * h->sort->count,
+        .ignores_axes = !h->options->is_whole_case};
     h->finish = gml_fit(h->c, &candidates);
-    uint32_t *workgroup = &h->finish.values[WORKGROUP];
-    h->capacity = *workgroup * h->finish.values[PER_THREAD];
-    if (h->finish.values[PER_THREAD] % 2 == 0 || h->finish.values[PER_THREAD] - 5 > 26 || *workgroup < 16)
-        gml_reject(h->c, "FINISH_PER_THREAD must be odd and from 5 to 31, and FINISH_WORKGROUP at least 16");
-    gml_require_whole_subgroups(h->c, *workgroup);
-    if (h->options->always_by_buckets)
-        return;
-    if (!holds(h, h->capacity, bits_in_a_bucket(h)) && 2 * *workgroup <= gml_widest_workgroup(h->c->device) &&
-        8 * h->capacity + GML_KIB <= h->c->device->max_shared_bytes)
-        *workgroup *= 2;
-    else if (*workgroup % (2 * h->finish.subgroup_size) == 0 && holds(h, h->capacity / 2, most_bits(h, h->capacity)))
-        *workgroup /= 2;
-    h->capacity = *workgroup * h->finish.values[PER_THREAD];
+    uint32_t threads = h->finish.values[WORKGROUP];
+    const uint32_t per_thread = h->finish.values[PER_THREAD];
+    if (per_thread % 2 == 0 || per_thread < 5 || per_thread > 31 || threads < LEAST_FINISHING_THREADS)
+        gml_reject(h->c, "FINISH_PER_THREAD must be odd and from 5 to 31, and FINISH_MOST_THREADS at least %d",
+                   LEAST_FINISHING_THREADS);
+    gml_require_subgroups_of(h->c, threads, h->finish.subgroup_size);
+    if (!h->options->always_by_buckets && !h->c->problem.text[0])
+        threads = finishing_threads(h, threads, per_thread);
+    h->capacity = GML_MAX(1, threads * per_thread);
 }
 
 /* ---- The steps ---- */
@@ -108,7 +123,7 @@ static void dispatch_by_digit(const hybrid *h, gml_dispatch_desc dispatch) {
 static void append_plan(const hybrid *h) {
     const gml_sort_route *r = &h->sweeps.route;
     const uint32_t count = h->sort->count;
-    const uint32_t room = (uint32_t)GML_MIN(16ULL * h->digits, gml_floor_pow2(h->c->device->max_shared_bytes / 9));
+    const uint32_t room = (uint32_t)GML_MIN(16ULL * h->digits, gml_floor_pow2(h->c->device->max_shared_bytes / 12));
     /* Few enough that a key of a small bucket seldom meets two others. */
     const uint32_t samples =
         GML_MIN(room, h->digits * (uint32_t)gml_ceil_div(count / h->capacity + 1, 4ULL * h->digits));
@@ -116,7 +131,6 @@ static void append_plan(const hybrid *h) {
     const uint32_t push[] = {count,
                              r->key_bits,
                              r->digit_bits,
-                             r->passes,
                              h->capacity,
                              samples,
                              (uint32_t)fmin(meetings + 4 * sqrt(meetings), samples),
@@ -126,19 +140,19 @@ static void append_plan(const hybrid *h) {
                                              {h->sort->keys, h->table, h->plan, h->starts, h->grids},
                                              .groups = {1},
                                              .push = GML_BYTES(push),
-                                             .macros = {{"MAX_SAMPLES", room}}});
+                                             .macros = {{"MAX_SAMPLES", room}, {"PASSES", r->passes}}});
 }
 
 static void append_split(const hybrid *h) {
     const gml_candidates candidates = {
         "sort/split.comp",
         {"SPLIT_WORKGROUP", "SPLIT_PER_THREAD", "SPLIT_COPIES"},
-        {{{512, 20, 16}}, {{512, 12, 16}}, {{512, 12, 8}, .subgroup_size = 16}, {{256, 12, 8}}},
+        {{{256, 40, 4}}, {{512, 12, 4}}, {{256, 20, 4}, .subgroup_size = 16}, {{256, 8, 4}}},
         .bytes = 4ULL * h->sort->count,
         .ignores_axes = !h->options->is_whole_case};
     const gml_candidate shape = gml_fit(h->c, &candidates);
     gml_multiple_of_4(h->c, "SPLIT_PER_THREAD", shape.values[PER_THREAD]);
-    gml_require_whole_subgroups(h->c, shape.values[WORKGROUP]);
+    gml_require_subgroups_of(h->c, shape.values[WORKGROUP], shape.subgroup_size);
     if (shape.values[WORKGROUP] < h->digits)
         gml_skip(h->c, "SPLIT_WORKGROUP needs a thread for each of the %u digits", h->digits);
     const uint32_t push[] = {h->sort->count, 0};
@@ -146,7 +160,7 @@ static void append_split(const hybrid *h) {
     gml_dispatch_desc split = {
         candidates.shader,
         {h->sort->keys, gml_sort_move(&h->sweeps.route, 0, h->table).slots[GML_SORT_TO], h->plan, h->starts},
-        .groups = {gml_ceil_div(h->sort->count, tile)},
+        .groups = {1 + h->sort->count / tile},
         .push = GML_BYTES(push)};
     gml_define_shape(h->c, &split, &shape);
     dispatch_by_digit(h, split);
@@ -160,6 +174,8 @@ static void append_sweep(const hybrid *h, uint32_t pass) {
     sweep.push = (gml_bytes)GML_BYTES(push);
     sweep.slots[GML_SORT_TABLE + 1] = h->plan;
     gml_define(h->c, &sweep, is_low ? "LOW_PASS" : "LEADING_PASS", 1);
+    if (!is_low)
+        gml_define(h->c, &sweep, "AFTER_SPLIT", h->splits_first);
     if (is_low) {
         sweep.slots[GML_SORT_TABLE + 2] = h->tiles;
         sweep.slots[GML_SORT_TABLE + 3] = h->bucket_totals;
@@ -198,13 +214,16 @@ static void append_bucket_counts(const hybrid *h) {
 static void append_finish(const hybrid *h) {
     const gml_sort_route *r = &h->sweeps.route;
     gml_dispatch_desc finish = gml_sort_move(r, r->passes - 1, h->plan);
+    const uint32_t push[] = {h->digits * h->digits};
     finish.shader = "sort/finish.comp";
+    finish.push = (gml_bytes)GML_BYTES(push);
     finish.slots[GML_SORT_FROM] = stays_in_place(h) ? (gml_slot){0} : h->bucketed;
     finish.slots[GML_SORT_TABLE + 1] = h->segments;
     finish.indirect = grid_of(h, GML_SORT_FINISH_GRID);
     gml_define(h->c, &finish, "IN_PLACE", stays_in_place(h));
     gml_define(h->c, &finish, "WHOLE_KEYS", r->key_bits == 32);
     gml_define_shape(h->c, &finish, &h->finish);
+    gml_define(h->c, &finish, "WORKGROUP", h->capacity / h->finish.values[PER_THREAD]);
     gml_dispatch(h->c, &finish);
 }
 
@@ -224,7 +243,8 @@ static bool can_gain(hybrid *h) {
         (h->sort->count < LEAST_COUNT && !forced && !h->options->any_count))
         return false;
     choose_finish(h);
-    return bits_in_a_bucket(h) <= most_bits(h, h->capacity) && (forced || holds(h, h->capacity, bits_in_a_bucket(h)));
+    return bits_in_a_bucket(h) <= most_bits(h, h->capacity) &&
+           (forced || room_for(h, bits_in_a_bucket(h)) <= h->capacity);
 }
 
 void gml_append_hybrid_sort(gml_case *c, const gml_sort_desc *desc, const gml_hybrid_options *options) {
