@@ -244,4 +244,7 @@ bool verify(gml_verifier *verifier, gml_bound *bound, const gml_verify_desc *des
     return ok;
 }
 
-int main(int argc, char **argv) { return (int)gml_main(argc, argv, (gml_seams){.weaken_device = describe_device}); }
+int main(int argc, char **argv) {
+    setenv("GML_CACHE_DIR", "/dev/null", 0); /* one model's last cache is not remembered for the next, unless asked */
+    return (int)gml_main(argc, argv, (gml_seams){.weaken_device = describe_device});
+}

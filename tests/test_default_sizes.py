@@ -48,6 +48,17 @@ def test_a_default_working_set_outgrows_the_last_cache(simulate, gpu, mib):
     assert not any("cache_assisted" in case["flags"] for case in run["cases"])
 
 
+def test_later_runs_keep_the_size_though_the_cache_measures_otherwise(simulate):
+    assert largest_mib(simulate(card(64), *A_STREAM)) == 512
+    later = simulate(card(63), *A_STREAM)
+    assert (largest_mib(later), later["ceilings"]["last_cache_bytes"]) == (512, 64 * MIB)
+
+
+def test_a_cache_that_was_measured_on_an_unguarded_clock_is_not_remembered(simulate):
+    assert largest_mib(simulate(card(64), *A_STREAM, "--clock-guard", "off")) == 512
+    assert largest_mib(simulate(card(63), *A_STREAM)) == 256
+
+
 def test_it_grows_only_as_far_as_memory_allows(simulate):
     assert largest_mib(simulate(card(128, memory_mib=4000), *A_STREAM)) == 512
 

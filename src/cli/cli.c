@@ -12,6 +12,7 @@
 #include "cli/settings.h"
 #include "execute/lanes.h"
 #include "manifest/json_file.h"
+#include "run/last_cache.h"
 
 #include <string.h>
 
@@ -152,22 +153,24 @@ static gml_runner_desc describe_runner(program *p, size_t index) {
                              .replace_time = p->resident->seams.replace_time};
 }
 
-/* The session finds the runner calibrated, so the cache is measured once. */
+/* A runner that measures the cache stays resident, so the session finds it calibrated. */
 static gml_exit plan_for_device(program *p, size_t index) {
     const gml_device *device = gml_vulkan_device(p->vulkan, index);
     gml_plan_limits limits = {gml_device_comfortable_size(device), device->type == GML_CPU, device};
     if (!build_plans(p, limits))
         return fail(p, GML_EXIT_BAD_INPUT);
-    if (p->options.verify_only || p->options.compile_only ||
-        !gml_plan_depends_on_the_cache(&p->selection.plan, &p->options.request, limits))
+    if (!gml_plan_depends_on_the_cache(&p->selection.plan, &p->options.request, limits))
         return GML_EXIT_DONE;
-    const gml_runner_desc desc = describe_runner(p, index);
-    gml_runner *runner = gml_resident_runner(p->resident, &desc, &p->error);
-    if (!runner)
-        return fail(p, GML_EXIT_NO_DEVICE);
-    if (!gml_runner_calibrate_first(runner))
-        return gml_session_give_up(runner);
-    limits.last_cache_bytes = runner->conditions.ceilings.last_cache_bytes;
+    limits.last_cache_bytes = gml_recall_last_cache(device);
+    if (!limits.last_cache_bytes && !p->options.verify_only && !p->options.compile_only) {
+        const gml_runner_desc desc = describe_runner(p, index);
+        gml_runner *runner = gml_resident_runner(p->resident, &desc, &p->error);
+        if (!runner)
+            return fail(p, GML_EXIT_NO_DEVICE);
+        limits.last_cache_bytes = gml_measure_last_cache(runner);
+        if (!limits.last_cache_bytes)
+            return gml_session_give_up(runner);
+    }
     return build_plans(p, limits) ? GML_EXIT_DONE : fail(p, GML_EXIT_BAD_INPUT);
 }
 

@@ -115,18 +115,6 @@ bool gml_runner_calibrate(gml_runner *runner) {
     return ok;
 }
 
-bool gml_runner_calibrate_first(gml_runner *runner) {
-    if (runner->is_calibrated)
-        return true;
-    if (gml_keep_alive_is_loading(runner->context->keep_alive))
-        gml_verify_ceilings(&runner->verifier);
-    for (int retakes = 0; gml_runner_calibrate(runner); retakes++)
-        if (retakes == GML_GUARD_RETAKES ||
-            !gml_runner_has_outrun(runner, runner->conditions.ceilings.fastest_clocks_then))
-            return true;
-    return false;
-}
-
 bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then) {
     return gml_guard_has_outrun(&runner->timer.guard, fastest_clocks_then);
 }

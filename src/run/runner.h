@@ -108,8 +108,6 @@ void gml_runner_trim(gml_runner *runner);
 void gml_runner_compile(gml_runner *runner, gml_result *const *results, size_t count);
 /* Measures the ceilings, which admitting does once by itself. False sets the runner's `failure`. */
 bool gml_runner_calibrate(gml_runner *runner);
-/* The same before any case is planned, unless it is done; and again while the clock proves to have been climbing. */
-bool gml_runner_calibrate_first(gml_runner *runner);
 /* Whether the clock was still climbing when it was measured. */
 bool gml_runner_has_outrun(const gml_runner *runner, gml_clocks fastest_clocks_then);
 

@@ -1,4 +1,5 @@
-/* The shapes that were chosen by timing, kept in a file so that later runs take the same.
+/* The shapes that were chosen by timing, kept in a file so that later runs take the same. last_cache.h keeps
+   its figure here too.
 
    The file is `shapes.txt` in $GML_CACHE_DIR, or else in `gpu-memory-layout` under the user's cache folder. It is only
    a cache: a line that is damaged or lost costs one more search, and one that cannot be written lasts for this process.
