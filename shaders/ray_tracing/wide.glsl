@@ -5,24 +5,12 @@
 //   2, 3 and 4  along x, y and z: eight low planes, then eight high ones
 layout(binding = 2) readonly buffer Nodes { uvec4 nodes[]; };
 
-// 1 + byte / 256, which is cheaper than converting an integer.
-float plane(uint bytes, int i) {
-#if CONVERT
-    return float(bytes >> 8 * i & 0xff);
-#else
-    return uintBitsToFloat((i < 2 ? bytes << 15 - 8 * i : bytes >> 8 * i - 15) & 0x7f8000 | 0x3f800000);
-#endif
-}
+float plane(uint bytes, int i) { return float(bytes >> 8 * i & 0xff); }
 
 // The top byte has a bit for each node that the ray enters, the nearest highest. The rest has one for each triangle.
 uint test_children(uint node, uvec4 head, uvec2 kinds, vec3 slope, vec3 intercept, uint octant, float limit) {
-#if CONVERT
     vec3 grid = uintBitsToFloat((head.www >> uvec3(0, 8, 16) & 0xff) << 23) * slope;
     vec3 start = uintBitsToFloat(head.xyz) * slope + intercept;
-#else
-    vec3 grid = uintBitsToFloat((head.www >> uvec3(0, 8, 16) & 0xff) + 8 << 23) * slope;
-    vec3 start = uintBitsToFloat(head.xyz) * slope + intercept - grid;
-#endif
     uvec4 x = nodes[5 * node + 2], y = nodes[5 * node + 3], z = nodes[5 * node + 4];
     x = slope.x < 0 ? x.zwxy : x; // now the near planes come first
     y = slope.y < 0 ? y.zwxy : y;

@@ -21,8 +21,10 @@ static bool hides(const cJSON *entry, const char *quantity) {
 
 static gml_label studied_label(const gml_result *result, const char *name) {
     const gml_value *metric = gml_params_find(result->metrics, name);
-    if (strcmp(name, "ns_per_item") == 0 && result->work.items)
-        return gml_format_time(result->time.median / (double)result->work.items);
+    if (strcmp(name, "ns_per_item") == 0 && result->work.items) {
+        const double ns = result->time.median / (double)result->work.items;
+        return ns < 10 ? gml_label_format("%s ns", gml_figure(ns).text) : gml_format_time(ns);
+    }
     if (strcmp(name, "flops_per_byte") == 0 && result->work.bytes)
         return gml_figure((double)result->work.flops / (double)result->work.bytes);
     if (strcmp(name, "registers") == 0 && gml_result_registers(result) > 0)

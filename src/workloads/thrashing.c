@@ -1,5 +1,6 @@
 /* Reads `passes` times the case's size, all of it from a span of `span_bytes`, in some `order`. */
 #include "case/streams.h"
+#include "workloads/pieces/traffic.h"
 #include "workloads/workloads.h"
 
 #include "../../shaders/include/shuffle.h"
@@ -29,17 +30,19 @@ static void sum_tiles(const gml_ingredients *in, size_t first, size_t count, voi
 void gml_workload_thrashing(gml_case *c) {
     uint64_t size = VECTOR_BYTES * gml_count(c, VECTOR_BYTES);
     uint64_t span = gml_param_in(c, "span_bytes", 1, UINT32_MAX);
+    uint32_t order =
+        GML_CHOICE(c, "order", "sequential", "shuffled_blocks", "random", "stride", "skewed_stride", "random_in_page");
     uint64_t stride = gml_param_or(c, "stride_bytes", BLOCK_BYTES, BLOCK_BYTES, UINT32_MAX);
+    if (order == GML_ORDER_RANDOM_IN_PAGE)
+        stride = GML_MAX(GML_MIN(span, GML_PAGE_BYTES), VECTOR_BYTES << GML_ORDER_RUN_BITS);
     if (span != gml_floor_pow2(span) || stride != gml_floor_pow2(stride) || span < stride || span > size) {
         gml_skip(c, "the stride and the span must be powers of two, and the span from %s up to the size",
                  gml_format_size(stride).text);
         return;
     }
     uint32_t workgroup = gml_device_default_workgroup(c->device);
-    const tour t = {
-        GML_CHOICE(c, "order", "sequential", "shuffled_blocks", "random", "stride", "skewed_stride", "random_in_page"),
-        gml_bits_for((uint32_t)(span / VECTOR_BYTES)), gml_bits_for((uint32_t)(stride / VECTOR_BYTES)), gml_seed(c, 0),
-        workgroup * GML_ORDER_LOADS};
+    const tour t = {order, gml_bits_for((uint32_t)(span / VECTOR_BYTES)),
+                    gml_bits_for((uint32_t)(stride / VECTOR_BYTES)), gml_seed(c, 0), workgroup * GML_ORDER_LOADS};
     uint64_t tile_bytes = VECTOR_BYTES * t.tile_loads;
     uint32_t tiles = (uint32_t)gml_ceil_div(gml_param_in(c, "passes", 1, 16) * size, tile_bytes);
     const uint32_t push[] = {tiles, t.bits, t.row_bits, t.seed};

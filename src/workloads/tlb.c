@@ -43,7 +43,8 @@ static gml_slot add_span(gml_case *c, const walk *w, uint64_t lines) {
         gml_require(c, GML_FEATURE_BUFFER_ADDRESS);
     for (uint32_t i = 0; i < count; i++) {
         size_t words = GML_MIN(buffer_lines, lines - i * buffer_lines) * GML_TLB_LINE_WORDS;
-        buffer = gml_input(c, gml_random(c, buffer_seed(w, i), words, GML_RANDOM_BITS));
+        buffer =
+            gml_resource(c, &(gml_resource_desc){"span", gml_random(c, buffer_seed(w, i), words, GML_RANDOM_BITS)});
         addresses.items[i] = (gml_address){8 * i, buffer.id};
     }
     if (!c->device->has[GML_FEATURE_BUFFER_ADDRESS])

@@ -3,6 +3,9 @@
 
 #include "case/case.h"
 
+/* The smaller of the two usual sizes of a page of device memory, so it lies within one of either. */
+#define GML_PAGE_BYTES (64 * GML_KIB)
+
 /* `count` runs of `run_bytes`, each `period_bytes` after the last, the first at `offset_bytes`. */
 typedef struct gml_access_pattern {
     uint64_t count, run_bytes, period_bytes, offset_bytes;

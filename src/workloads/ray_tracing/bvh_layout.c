@@ -1,10 +1,11 @@
 /* Lays a built tree out for the device: the same boxes and links, in another format and order. */
 #include "workloads/ray_tracing/bvh.h"
 
+#include "workloads/pieces/traffic.h"
+
 #include <string.h>
 
 #define LINE_BYTES 128
-#define PAGE_BYTES (64 * GML_KIB) /* the usual size for device memory, short of 2 MiB */
 
 typedef struct layout {
     uint32_t format, order, seed;
@@ -50,8 +51,8 @@ static void make_moves(const gml_ingredients *in, size_t first, size_t count, vo
         order_by_level(&bvh, moves);
     if (l->order == GML_SHUFFLED_PAIRS || l->order == GML_SAME_LINES)
         shuffle(moves, count, l->order == GML_SAME_LINES ? LINE_BYTES / pair_bytes : 1, l->seed);
-    for (size_t i = 0; i < count && l->order == GML_SAME_PAGES; i += PAGE_BYTES / pair_bytes)
-        shuffle(moves + i, GML_MIN(PAGE_BYTES / pair_bytes, count - i), 1, l->seed);
+    for (size_t i = 0; i < count && l->order == GML_SAME_PAGES; i += GML_PAGE_BYTES / pair_bytes)
+        shuffle(moves + i, GML_MIN(GML_PAGE_BYTES / pair_bytes, count - i), 1, l->seed);
     for (uint32_t i = 0; i < count; i++)
         moves[moves[i].pair].place = i;
 }

@@ -8,7 +8,7 @@
 
 #define WIDTH 8
 #define LEAF_TRIANGLES 3
-#define TRIANGLE_COST 0.3F /* of a test, where a wide node's is 1 */
+#define TRIANGLE_COST 1.0F /* as a node's: the test is shorter, but few lanes of a subgroup reach it together */
 
 /* shaders/ray_tracing/wide.glsl reads it. */
 typedef struct wide_node {
