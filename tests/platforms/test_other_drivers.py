@@ -33,8 +33,8 @@ LEFT_OUT = [
     ("40_", "no second compute queue", (*INTEL, "swiftshader")),
     ("41_", "no compute queue", (*INTEL, "swiftshader")),
     ("48_", "no transfer queue", GPUS),
-    # The default sizes shrink to that shim's 2 GiB.
-    *((name, "needs a --size", ("tgl",)) for name in ("46_", "47_", "48_")),
+    # The default sizes shrink to these shims' 2 and 4 GiB.
+    *((name, "needs? a --size", ("tgl",)) for name in ("46_", "47_", "48_")),
     ("cooperative_matrix", "lacks cooperative matrices$", ("navi21", "vega10")),
     ("cooperative_matrix", "lacks cooperative matrices of 8x8x8 ", ("navi31", *INTEL)),
     ("cooperative_matrix", "lacks cooperative matrices of 16x16x16 ", INTEL),
@@ -52,7 +52,9 @@ ENGINE_KERNELS = {
 }
 # Metal has no such atomics either. Those kernels' versions for devices without them are translated.
 MSL_LACKS = "does not support 64-bit atomics"
-NOT_IN_MSL = set()
+# Debian's SPIRV-Cross is older than these.
+TOO_NEW_FOR_SPIRV_CROSS = (b"SPV_KHR_integer_dot_product", b"SPV_KHR_cooperative_matrix")
+NOT_IN_MSL = set()  # the shaders that have no version without them
 
 every_gpu = pytest.mark.parametrize("gpu", GPUS)
 
@@ -92,12 +94,13 @@ def failures(cases):
 
 
 def tuned_kernels(report):
-    """Each case's kernels that have candidates, and all kernels of a variant that is called tuned, with the spills
-    of each candidate that builds."""
+    """The kernels of the variants that are called tuned, also where other cases choose among their candidates. Each
+    comes with the spills of every candidate that builds."""
+    tuned = {kernel["shader"] for case in report["cases"] if "tuned" in case["variant"] for kernel in case["kernels"]}
     for case in (case for case in report["cases"] if case["status"] == "ok"):
         kernels = defaultdict(lambda: defaultdict(list))
         for kernel in case["kernels"]:
-            if "choice" in kernel or "tuned" in case["variant"]:
+            if "tuned" in case["variant"] or ("choice" in kernel and kernel["shader"] in tuned):
                 candidates = kernels[kernel["shader"], kernel.get("choice")]
                 candidates[kernel.get("candidate")].append(report["pipelines"][kernel["pipeline"]])
         for (shader, _), candidates in kernels.items():
@@ -170,6 +173,9 @@ def test_every_shader_translates_to_msl(compiled):
         for kernel in case["kernels"]
         if report["pipelines"][kernel["pipeline"]]["status"] == "ok"
     }
+    for module in list(modules):
+        if any(extension in module.read_bytes() for extension in TOO_NEW_FOR_SPIRV_CROSS):
+            del modules[module]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = set(zip(modules.values(), pool.map(complaint_of_msl, modules), strict=True))
     assert_none([(shader, why) for shader, why in outcomes if why and MSL_LACKS not in why], "not translated")
