@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 include(cmake/vcpkg.cmake)
 # C++ is only for src/shader/libraries.cpp.
-project(gpu_memory_layout VERSION 0.1.0 LANGUAGES C CXX)
+project(gpu_memory_layout VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GML_TESTS "Build the tests (needs cmocka)" OFF)
 option(GML_CUDA_BASELINE "Build the CUDA baseline (needs the CUDA toolkit)" OFF)

@@ -11,8 +11,10 @@
 
 #define LEADING_PASSES 2
 #define STORAGE_BUFFERS 7
-/* With fewer keys the further dispatches cost more than the passes that they save. */
-#define LEAST_COUNT (1U << 22)
+/* With less, the further dispatches cost more than the passes that they save. */
+#define LEAST_KEYS (1U << 22)
+#define LEAST_PAIRS (1U << 23)
+#define LEAST_SAVED_PASSES 2
 #define LEAST_DEVIATIONS 2.5 /* between the size of a uniform bucket and the most that fits */
 #define LEAST_FINISHING_THREADS 16
 #define SEGMENT_BYTES 12ULL
@@ -239,8 +241,10 @@ static bool report_plan(const gml_inspection *inspection) {
 /* Uniform keys have the smallest buckets, so theirs at least must fit. */
 static bool can_gain(hybrid *h) {
     const bool forced = h->options->always_by_buckets;
-    if (h->sweeps.route.passes <= LEADING_PASSES || h->c->device->max_storage_buffers < STORAGE_BUFFERS ||
-        (h->sort->count < LEAST_COUNT && !forced && !h->options->any_count))
+    const bool has_enough = h->options->any_count || h->sort->count >= (h->splits_first ? LEAST_KEYS : LEAST_PAIRS);
+    if (h->sweeps.route.passes <= LEADING_PASSES || h->c->device->max_storage_buffers < STORAGE_BUFFERS)
+        return false;
+    if (!forced && (!has_enough || low_passes(h) < LEAST_SAVED_PASSES))
         return false;
     choose_finish(h);
     return bits_in_a_bucket(h) <= most_bits(h, h->capacity) &&
