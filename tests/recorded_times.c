@@ -45,6 +45,14 @@ static double share_of_its_work(const cJSON *recorded, const gml_case *c) {
     return 1;
 }
 
+static double ns_besides_samples(const cJSON *recorded) {
+    const cJSON *samples = gml_json(recorded, "samples_ns");
+    double ns = gml_json_number(recorded, "elapsed_s") * 1e9;
+    GML_EACH (sample, samples)
+        ns -= gml_json_value(sample).number;
+    return ns;
+}
+
 /* The recording GPU's larger cache would flatter a case of the same size, so one of four times the size stands in, or
    else the largest. */
 recorded_time recorded_time_of(const gml_result *result, const gml_case *c) {
@@ -62,7 +70,7 @@ recorded_time recorded_time_of(const gml_result *result, const gml_case *c) {
                 continue;
             found_size = size;
             found = (recorded_time){gml_json_number(recorded, "median_ns") * share_of_its_work(recorded, c),
-                                    gml_json_number(recorded, "elapsed_s") * 1e9,
+                                    ns_besides_samples(recorded),
                                     gml_json_number(gml_json(run, "ceilings"), "copy_gb_per_s")};
         }
     }

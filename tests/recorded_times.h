@@ -5,7 +5,7 @@
 
 typedef struct recorded_time {
     double ns;       /* of one run, scaled to the work of the case that asks; 0 if there is no record */
-    double whole_ns; /* all that the recorded case took, with its reference and its checks, unscaled */
+    double host_ns; /* all that the recorded case took besides its samples: its reference and its checks, unscaled */
     double copy_gb_per_s;
 } recorded_time;
 

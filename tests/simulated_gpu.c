@@ -189,7 +189,7 @@ void admit(gml_runner *runner, gml_result *result, gml_case *c) {
     const recorded_time recorded = recorded_time_of(result, c);
     gml_metric(c, "recorded_ns", recorded.ns);
     gml_metric(c, "recorded_gb_per_s", recorded.copy_gb_per_s);
-    gpu.now_ns += recorded.whole_ns;
+    gpu.now_ns += recorded.host_ns;
     real_gml_runner_admit(runner, result, c);
 }
 
