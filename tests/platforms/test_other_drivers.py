@@ -34,7 +34,9 @@ LEFT_OUT = [
     ("41_", "no compute queue", (*INTEL, "swiftshader")),
     ("48_", "no transfer queue", GPUS),
     # The default sizes shrink to these shims' 2 and 4 GiB.
-    *((name, "needs? a --size", ("tgl",)) for name in ("46_", "47_", "48_")),
+    *((name, "needs? a --size", ("tgl",)) for name in ("46_", "47_", "48_", "56_")),
+    ("54_", "needs? a --size", INTEL),
+    ("54_", "lacks 16-bit storage", ("swiftshader",)),
     ("cooperative_matrix", "lacks cooperative matrices$", ("navi21", "vega10")),
     ("cooperative_matrix", "lacks cooperative matrices of 8x8x8 ", ("navi31", *INTEL)),
     ("cooperative_matrix", "lacks cooperative matrices of 16x16x16 ", INTEL),
@@ -166,18 +168,21 @@ def complaint_of_msl(module):
 
 def test_every_shader_translates_to_msl(compiled):
     """As built for two devices that, like Apple's, have no 64-bit floats; SwiftShader has no 64-bit atomics either."""
-    modules = {
-        report["folder"] / f"{kernel['pipeline']}.spv": Path(kernel["shader"])
+    uses = {
+        (Path(kernel["shader"]), report["folder"] / f"{kernel['pipeline']}.spv")
         for report in map(compiled, ("tgl", "swiftshader"))
         for case in report["cases"]
         for kernel in case["kernels"]
         if report["pipelines"][kernel["pipeline"]]["status"] == "ok"
     }
-    for module in list(modules):
-        if any(extension in module.read_bytes() for extension in TOO_NEW_FOR_SPIRV_CROSS):
-            del modules[module]
+    modules = [
+        module
+        for module in {module for _, module in uses}
+        if not any(extension in module.read_bytes() for extension in TOO_NEW_FOR_SPIRV_CROSS)
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = set(zip(modules.values(), pool.map(complaint_of_msl, modules), strict=True))
+        complaints = dict(zip(modules, pool.map(complaint_of_msl, modules), strict=True))
+    outcomes = {(shader, complaints[module]) for shader, module in uses if module in complaints}
     assert_none([(shader, why) for shader, why in outcomes if why and MSL_LACKS not in why], "not translated")
     translated = {shader.as_posix() for shader, why in outcomes if not why}
     translated |= {name for name in ENGINE_KERNELS if Path(name).name in translated}
