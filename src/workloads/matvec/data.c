@@ -140,9 +140,9 @@ const gml_array *gml_activations(gml_case *c, gml_weights w) {
 static void round_to_8_bits(const gml_ingredients *in, size_t first, size_t count, void *out) {
     const float *x = in->from[0];
     for (size_t i = first; i < first + count; i++) {
-        double peak = 0;
+        float peak = 0; /* GCC 12 for arm64 crashes on a maximum that widens to double */
         for (size_t j = 0; j < GML_BLOCK_WEIGHTS; j++)
-            peak = fmax(peak, fabsf(x[i - i % GML_BLOCK_WEIGHTS + j]));
+            peak = fmaxf(peak, fabsf(x[i - i % GML_BLOCK_WEIGHTS + j]));
         ((float *)out)[i - first] = (float)(round(x[i] * 127.0 / peak) * peak / 127);
     }
 }
