@@ -73,7 +73,7 @@ def test_the_device_takes_buckets_only_where_they_are_small(tmp_path):
 
 
 def test_bits_that_decide_nothing_travel_along_in_order(tmp_path):
-    cases = sort(tmp_path, [9001], BY_BUCKETS, {"key_bits": [13, 20], "keys": ["random", "few_values"]})
+    cases = sort(tmp_path, [9001], BY_BUCKETS, {"key_bits": [13, 20, 24, 25], "keys": ["random", "few_values"]})
     assert all(passes(case, FINISH) == 1 for case in cases)
 
 

@@ -9,7 +9,7 @@
 #include "sweep.h"
 
 layout(local_size_x = WORKGROUP) in;
-layout(push_constant) uniform Push { uint count, key_bits, digit_bits, post_vectors, first_sweep; };
+layout(push_constant) uniform Push { uint count, key_bits, digit_bits, missing_bits, post_vectors, first_sweep; };
 layout(binding = 0) readonly buffer Vectors { uvec4 vectors[]; };
 layout(binding = 0) readonly buffer Keys { uint keys[]; };
 layout(binding = 1) buffer Table { uint tickets[GML_SORT_TICKET_WORDS], totals[GML_SORT_TOTAL_WORDS]; uvec4 posts[]; };
@@ -33,9 +33,9 @@ void main() {
     uint thread = gl_LocalInvocationIndex, threads = group_count() * WORKGROUP;
     [[unroll]] for (uint p = 0; p < PASSES; p++) {
         column[p] = (thread + p * COPIES) % COLUMNS;
-        uint lowest = min(column[p] / COPIES * digit_bits, key_bits);
+        uint digit = column[p] / COPIES, lowest = min(GML_SORT_SHIFT(digit, digit_bits, missing_bits), key_bits);
         shift[p] = lowest % 32;
-        mask[p] = (1u << min(digit_bits, key_bits - lowest)) - 1;
+        mask[p] = (1u << (min(GML_SORT_SHIFT(digit + 1, digit_bits, missing_bits), key_bits) - lowest)) - 1;
     }
     for (uint i = thread; i < DIGITS * COLUMNS; i += WORKGROUP) bins[i] = 0;
     barrier();

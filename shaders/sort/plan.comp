@@ -15,7 +15,7 @@
 
 layout(local_size_x = WORKGROUP) in;
 layout(push_constant) uniform Push {
-    uint count, key_bits, digit_bits, capacity, samples;
+    uint count, key_bits, digit_bits, missing_bits, capacity, samples;
     uint most_meetings; // that buckets of `capacity` would give
     uint few_meetings;  // with fewer, a large bucket holds one value, and needs no sorting
     uint always_by_buckets;
@@ -50,9 +50,10 @@ void add_sample(uint key, uint shift) {
     }
 }
 
+uint shift_of(uint digit) { return min(GML_SORT_SHIFT(digit, digit_bits, missing_bits), key_bits); }
+
 gml_sort_digit digit_at(uint digit) {
-    uint shift = min(digit * digit_bits, key_bits);
-    return gml_sort_digit(shift, (1u << min(digit_bits, key_bits - shift)) - 1, digit * WORKGROUP, 0);
+    return gml_sort_digit(shift_of(digit), (1u << (shift_of(digit + 1) - shift_of(digit))) - 1, digit * WORKGROUP, 0);
 }
 
 void main() {
@@ -76,7 +77,7 @@ void main() {
         atomicAdd(same_digit_odds[i], uint(share * share * ONE));
     }
     [[dont_unroll]] for (uint row = 0; row * WORKGROUP < samples; row++) {
-        add_sample(sampled.x, leading * digit_bits);
+        add_sample(sampled.x, shift_of(leading));
         sampled = row % 4 == 3 && (row + 1) * WORKGROUP < samples ? four_samples((row + 1) * WORKGROUP + thread) : sampled.yzww;
     }
     barrier();

@@ -6,6 +6,7 @@
 #include "primitives/shapes.h"
 
 #include "../../shaders/sort/plan.h"
+#include "../../shaders/sort/sweep.h"
 
 #include <math.h>
 
@@ -57,7 +58,9 @@ static uint32_t most_bits(const hybrid *h, uint32_t capacity) {
     return bits;
 }
 
-static uint32_t bits_in_a_bucket(const hybrid *h) { return low_passes(h) * h->sweeps.route.digit_bits; }
+static uint32_t bits_in_a_bucket(const hybrid *h) {
+    return GML_SORT_SHIFT(low_passes(h), h->sweeps.route.digit_bits, h->sweeps.route.missing_bits);
+}
 
 /* The room for those of some uniform keys that differ only in so many bits. */
 static double room_for(const hybrid *h, uint32_t bits) {
@@ -133,6 +136,7 @@ static void append_plan(const hybrid *h) {
     const uint32_t push[] = {count,
                              r->key_bits,
                              r->digit_bits,
+                             r->missing_bits,
                              h->capacity,
                              samples,
                              (uint32_t)fmin(meetings + 4 * sqrt(meetings), samples),
@@ -256,11 +260,17 @@ void gml_append_hybrid_sort(gml_case *c, const gml_sort_desc *desc, const gml_hy
         gml_append_onesweep_sort(c, desc, options->sweep);
         return;
     }
-    hybrid h = {c, options, desc, gml_sweeps_plan(c, desc, options->sweep)};
+    const gml_sweeps plain = gml_sweeps_plan(c, desc, options->sweep);
+    hybrid h = {c, options, desc, plain};
+    gml_sort_route *r = &h.sweeps.route;
+    if (r->key_bits < 32) { /* so that the leading digits are as wide as can be */
+        r->digit_bits = plain.digit_bits;
+        r->missing_bits = r->passes * r->digit_bits - r->key_bits;
+    }
     h.digits = 1U << h.sweeps.digit_bits;
     h.splits_first = !desc->values.id && h.sweeps.route.key_bits == 32;
     if (!can_gain(&h)) {
-        gml_append_sweeps(c, &h.sweeps);
+        gml_append_sweeps(c, &plain);
         return;
     }
     h.bucketed = gml_sort_move(&h.sweeps.route, LEADING_PASSES, (gml_slot){0}).slots[GML_SORT_FROM];

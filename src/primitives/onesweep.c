@@ -132,8 +132,9 @@ gml_slot gml_append_digit_counts(gml_case *c, const gml_sweeps *sweeps, uint32_t
     const uint32_t workgroup = gml_fit(c, &counters).values[0];
     uint64_t resident = gml_compute_units_or(device, ASSUMED_COMPUTE_UNITS) * THREADS_A_UNIT / workgroup;
     uint64_t needed = gml_ceil_div(r->sort->count, (uint64_t)workgroup * HISTOGRAM_KEYS_A_THREAD);
-    const uint32_t push[] = {r->sort->count, r->key_bits, r->digit_bits, (uint32_t)((tiles << digit_bits) / 4),
-                             first_sweep};
+    const uint32_t push[] = {
+        r->sort->count, r->key_bits, r->digit_bits, r->missing_bits, (uint32_t)((tiles << digit_bits) / 4),
+        first_sweep};
     gml_fill(c, gml_slice(table, 0, TABLE_HEAD_BYTES), 0);
     gml_dispatch(
         c, &(gml_dispatch_desc){

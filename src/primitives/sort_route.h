@@ -14,6 +14,7 @@ typedef struct gml_sort_push {
 typedef struct gml_sort_route {
     const gml_sort_desc *sort;
     uint32_t key_bits, digit_bits, passes, item_bytes;
+    uint32_t missing_bits; /* of the lowest digit; only for passes that the device plans */
     gml_slot between[2];
 } gml_sort_route;
 
