@@ -128,15 +128,17 @@ static void append_unordered(gml_case *c, const gml_compact_desc *desc) {
 
 static void append_tiles(gml_case *c, const gml_compact_desc *desc) {
     const uint32_t push[] = {desc->count, desc->below};
-    const gml_candidate shape = gml_fit(
-        c, &(gml_candidates){
-               NULL, {"WORKGROUP", "PER_THREAD"}, {{{256, 16}}, {{256, 8}}, {{128, 16}}}, .bytes = 4ULL * desc->count});
+    /* Where all words are kept, threads pack them PER_THREAD apart: a power of two would collide in the banks. */
+    const gml_candidate shape = gml_fit(c, &(gml_candidates){NULL,
+                                                             {"WORKGROUP", "PER_THREAD"},
+                                                             {{{256, 20}}, {{256, 12}}, {{128, 20}}},
+                                                             .bytes = 4ULL * desc->count});
     uint32_t per_thread = gml_multiple_of_4(c, "PER_THREAD", shape.values[1]);
     gml_dispatch_desc append = {.slots = {desc->in, desc->out, desc->kept_count, desc->in},
                                 .threads = {gml_ceil_div(desc->count, GML_MAX(per_thread, 1))},
                                 .push = GML_BYTES(push)};
     gml_define_shape(c, &append, &shape);
-    gml_fill(c, desc->kept_count, 0);
+    gml_append_clear(c, desc->kept_count);
     gml_dispatch(c, &append);
 }
 
