@@ -84,7 +84,8 @@ static void add_unfollowed(finding *job, uint32_t operand, gml_access_kind kind,
         access->about.unchecked = access->about.uncounted = what;
 }
 
-/* Which lane moves which element is the driver's choice, so only the range is known. */
+/* Which lane moves which element is the driver's choice, so in a buffer only the range is known. In shared memory the
+   banks that meet follow from the stride, and it is counted as if each lane took a piece of a line. */
 static void add_matrix(finding *job, const uint32_t *word, gml_access_kind kind) {
     const gml_module *module = job->module;
     const uint32_t *type = module->definitions[kind == GML_LOAD ? word[1] : gml_type_of_value(module, word[2])];
@@ -102,6 +103,9 @@ static void add_matrix(finding *job, const uint32_t *word, gml_access_kind kind)
     }
     access->matrix_stride = word[at + is_khr];
     access->bytes = gml_module_constant(module, type[5 - layout], 0) * gml_shape_bytes(module, (gml_shape){type[2]});
+    if (access->about.space == GML_SPACE_SHARED && !access->about.unchecked && access->bytes % GML_MATRIX_PIECE == 0 &&
+        gml_module_constant(module, type[3], 0) == SpvScopeSubgroup)
+        access->about.uncounted = NULL;
 }
 
 static void add_instruction(finding *job, const uint32_t *word) {

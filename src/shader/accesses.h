@@ -65,6 +65,11 @@ typedef struct gml_piece {
     int32_t offset; /* from the pointer */
 } gml_piece;
 
+/* Lanes take a cooperative matrix in pieces of this many bytes, down its lines first. It has a site for each turn that
+   the narrowest subgroup with such matrices needs. */
+#define GML_MATRIX_PIECE 16
+#define GML_MATRIX_MIN_LANES 8
+
 typedef struct gml_found_access {
     gml_access about;
     size_t instruction;
@@ -127,7 +132,8 @@ typedef struct gml_rewriting {
     /* The variables of a tracing copy: */
     uint32_t iteration; /* a hash of the calls and the iterations that a thread is in */
     uint32_t barriers;
-    uint32_t *visits; /* by site */
+    uint32_t lane, lanes; /* set only if the shader uses subgroups */
+    uint32_t *visits;     /* by site */
 } gml_rewriting;
 
 #define GML_CALL(job, function, type, ...)                                                                             \

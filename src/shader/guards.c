@@ -215,25 +215,66 @@ static uint32_t texel_coordinates(gml_rewriting *job, const gml_found_access *ac
                               : vector;
 }
 
-static void write_logging(gml_rewriting *job, const gml_found_access *access, const verdict *found) {
+static void log_site(gml_rewriting *job, const gml_found_access *access, uint32_t number, uint32_t region,
+                     uint32_t offset) {
     gml_writer *writer = &job->writer;
     const bool is_shared = access->about.space == GML_SPACE_SHARED;
-    for (size_t i = 0; i < access->piece_count; i++) {
-        const gml_piece piece = access->pieces[i];
-        uint32_t site = gml_writer_uint(writer, piece.site);
-        uint32_t offset = plus(writer, found->offset, (uint32_t)piece.offset);
-        uint32_t visit = gml_add_to(job, job->visits[piece.site], SpvOpIAdd, gml_writer_uint(writer, 1));
-        uint32_t iteration = GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->iteration);
-        uint32_t more = is_shared ? GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->barriers) : found->region;
-        GML_CALL(job, GML_CALL_LOG, writer->void_type, site, visit, iteration, offset, more);
-        if (is_shared)
-            continue;
-        uint32_t first_line = region_fact(job, access, GML_CALL_FIRST_LINE, found->region);
-        uint32_t texel_bytes = access->about.space == GML_SPACE_IMAGE
-                                   ? region_fact(job, access, GML_CALL_BYTES, found->region)
-                                   : gml_writer_uint(writer, 0);
-        GML_CALL(job, GML_CALL_TOUCH, writer->void_type, site, first_line, offset, texel_bytes);
+    uint32_t site = gml_writer_uint(writer, number);
+    uint32_t visit = gml_add_to(job, job->visits[number], SpvOpIAdd, gml_writer_uint(writer, 1));
+    uint32_t iteration = GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->iteration);
+    uint32_t more = is_shared ? GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->barriers) : region;
+    GML_CALL(job, GML_CALL_LOG, writer->void_type, site, visit, iteration, offset, more);
+    if (is_shared)
+        return;
+    uint32_t first_line = region_fact(job, access, GML_CALL_FIRST_LINE, region);
+    uint32_t texel_bytes = access->about.space == GML_SPACE_IMAGE ? region_fact(job, access, GML_CALL_BYTES, region)
+                                                                  : gml_writer_uint(writer, 0);
+    GML_CALL(job, GML_CALL_TOUCH, writer->void_type, site, first_line, offset, texel_bytes);
+}
+
+/* Gives the label for end_if. */
+static uint32_t start_if(gml_rewriting *job, uint32_t condition) {
+    gml_writer *writer = &job->writer;
+    const uint32_t inside = gml_writer_id(writer), after = gml_writer_id(writer);
+    GML_DO(writer, SpvOpSelectionMerge, after, SpvSelectionControlMaskNone);
+    GML_DO(writer, SpvOpBranchConditional, condition, inside, after);
+    gml_start_block(job, inside);
+    return after;
+}
+
+static void end_if(gml_rewriting *job, uint32_t after) {
+    GML_DO(&job->writer, SpvOpBranch, after);
+    gml_start_block(job, after);
+}
+
+static void log_matrix(gml_rewriting *job, const gml_found_access *access, const verdict *found) {
+    gml_writer *writer = &job->writer;
+    const uint32_t lines = gml_writer_uint(writer, access->matrix_lines);
+    const uint32_t pieces = gml_writer_uint(writer, access->matrix_lines * access->bytes / GML_MATRIX_PIECE);
+    const uint32_t element_bytes = gml_writer_uint(writer, gml_shape_bytes(writer->module, access->pointer.shape));
+    const uint32_t pitch = compute(writer, SpvOpIMul, as_word(writer, access->matrix_stride), element_bytes);
+    const uint32_t lanes = GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->lanes);
+    uint32_t piece = GML_VALUE(writer, SpvOpLoad, writer->uint_type, job->lane);
+    for (size_t turn = 0; turn < access->piece_count; turn++) {
+        const uint32_t after = start_if(job, compare(writer, SpvOpULessThan, piece, pieces));
+        uint32_t down = compute(writer, SpvOpIMul, compute(writer, SpvOpUMod, piece, lines), pitch);
+        uint32_t across = compute(writer, SpvOpUDiv, piece, lines);
+        across = compute(writer, SpvOpIMul, across, gml_writer_uint(writer, GML_MATRIX_PIECE));
+        uint32_t offset = compute(writer, SpvOpIAdd, found->offset, compute(writer, SpvOpIAdd, down, across));
+        log_site(job, access, access->pieces[turn].site, found->region, offset);
+        end_if(job, after);
+        piece = compute(writer, SpvOpIAdd, piece, lanes);
     }
+}
+
+static void write_logging(gml_rewriting *job, const gml_found_access *access, const verdict *found) {
+    if (access->matrix_stride && access->piece_count) {
+        log_matrix(job, access, found);
+        return;
+    }
+    for (size_t i = 0; i < access->piece_count; i++)
+        log_site(job, access, access->pieces[i].site, found->region,
+                 plus(&job->writer, found->offset, (uint32_t)access->pieces[i].offset));
 }
 
 /* An image copes with any coordinates, so the access itself stays as it is. */
@@ -249,14 +290,9 @@ static void write_texel_check(gml_rewriting *job, const gml_found_access *access
         return;
     found.offset = component(writer, texel, 1);
     uint32_t exists = compare(writer, SpvOpIEqual, component(writer, texel, 0), gml_writer_uint(writer, 1));
-    const uint32_t inside = gml_writer_id(writer);
-    const uint32_t after = gml_writer_id(writer);
-    GML_DO(writer, SpvOpSelectionMerge, after, SpvSelectionControlMaskNone);
-    GML_DO(writer, SpvOpBranchConditional, exists, inside, after);
-    gml_start_block(job, inside);
+    const uint32_t after = start_if(job, exists);
     write_logging(job, access, &found);
-    GML_DO(writer, SpvOpBranch, after);
-    gml_start_block(job, after);
+    end_if(job, after);
 }
 
 static bool holds_pointer(const gml_module *module, uint32_t type) {
@@ -320,6 +356,7 @@ static void write_guarded(gml_rewriting *job, const uint32_t *instruction, const
         gml_writer_copy(writer, GML_SECTION_CODE, instruction)[2] = value;
     if (widening != SpvOpNop)
         value = GML_VALUE(writer, widening, type, value);
+    const uint32_t accessed_in = job->block;
     GML_DO(writer, SpvOpBranch, after);
 
     gml_start_block(job, outside);
@@ -333,7 +370,7 @@ static void write_guarded(gml_rewriting *job, const uint32_t *instruction, const
     SpvOp nothing = holds_pointer(writer->module, instruction[1]) ? SpvOpUndef : SpvOpConstantNull;
     uint32_t zero = gml_writer_constant(writer, nothing, type, (gml_words){0});
     uint32_t merged = widening != SpvOpNop ? gml_writer_id(writer) : instruction[2];
-    GML_DO(writer, SpvOpPhi, type, merged, value, inside, zero, outside);
+    GML_DO(writer, SpvOpPhi, type, merged, value, accessed_in, zero, outside);
     if (widening != SpvOpNop)
         GML_DO(writer, widening, instruction[1], instruction[2], merged);
 }

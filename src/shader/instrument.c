@@ -190,6 +190,8 @@ static void write_start(pass *job) {
         uint32_t own = gml_writer_built_in(writer, SpvBuiltInSubgroupLocalInvocationId, 1);
         lane = GML_VALUE(writer, SpvOpIMul, writer->uint_type, subgroup, lanes);
         lane = GML_VALUE(writer, SpvOpIAdd, writer->uint_type, lane, own);
+        GML_DO(writer, SpvOpStore, job->code.lane, own);
+        GML_DO(writer, SpvOpStore, job->code.lanes, lanes);
     }
     GML_CALL(&job->code, GML_CALL_START, writer->void_type, group, thread, lane, lanes);
     for (uint32_t slot = 0; slot < GML_SLOT_REGIONS; slot++)
@@ -225,6 +227,8 @@ static void add_tracing_variables(pass *job, gml_arena *scratch) {
     gml_rewriting *code = &job->code;
     code->iteration = gml_writer_counter(&code->writer);
     code->barriers = gml_writer_counter(&code->writer);
+    code->lane = gml_writer_counter(&code->writer);
+    code->lanes = gml_writer_counter(&code->writer);
     code->visits = gml_arena_allocate(scratch, job->found.site_count, sizeof *code->visits);
     for (size_t i = 0; i < job->found.site_count; i++)
         code->visits[i] = gml_writer_counter(&code->writer);

@@ -107,7 +107,7 @@ static void note_access(cutting *job, size_t number) {
         job->last_write = access->instruction;
     if (access->bytes > MOST_BYTES && !access->about.uncounted)
         access->about.uncounted = "a copy of more than 1 KiB at once";
-    const bool has_bytes = !access->about.uncounted && access->about.space != GML_SPACE_IMAGE;
+    const bool has_bytes = !access->about.uncounted && !access->matrix_stride && access->about.space != GML_SPACE_IMAGE;
     need *own = &job->needs[number];
     if (has_bytes)
         *own = need_of(job, access);
@@ -162,6 +162,12 @@ static void cut_access(cutting *job, size_t number) {
         return;
     if (access->about.space == GML_SPACE_IMAGE) {
         add_site(job, number, 0, 0, 0);
+        return;
+    }
+    if (access->matrix_stride) {
+        const uint32_t pieces = access->matrix_lines * access->bytes / GML_MATRIX_PIECE;
+        for (uint32_t taken = 0; taken < pieces; taken += GML_MATRIX_MIN_LANES)
+            add_site(job, number, 0, GML_MATRIX_PIECE, (1U << GML_MATRIX_PIECE) - 1);
         return;
     }
     uint32_t strides = WIDEST | (access->about.by_address ? access->alignment : 0);
