@@ -56,13 +56,17 @@ static void receive(void *context, const void *data, size_t bytes) {
 }
 
 /* Later errors mostly follow from the first. */
-static bool first_error(const char *name, const char *log, gml_error *error) {
+static bool first_error(const char *name, bool is_built_in, const char *log, gml_error *error) {
     const char *marked = strstr(log, "ERROR: ");
     const char *line = marked ? marked + strlen("ERROR: ") : log;
     int length = (int)strcspn(line, "\n");
     const char *lacking = strstr(line, "extension not supported");
     if (!lacking || lacking > line + length)
         return GML_FAIL(error, "%s does not compile: %.*s", gml_path_name(name), length, line);
+    if (is_built_in)
+        return GML_UNSUPPORTED(error, "%s needs a newer glslang than %s (%.*s)" GML_OLD_TOOLS_ADVICE,
+                               gml_path_name(name), gml_shader_compiler_version().text, (int)(line + length - lacking),
+                               lacking);
     return GML_FAIL(error,
                     "%s does not compile: %.*s; glslang %s lacks it, so compile the shader yourself and give the "
                     ".spv" GML_OLD_TOOLS_ADVICE,
@@ -92,7 +96,7 @@ static void *run(gml_sources *sources, bool preprocess_only, const char *declara
                                .include = include,
                                .receive = receive,
                                .context = &job};
-    bool ok = gml_glslang_run(&request) || first_error(own->name, job.result, error);
+    bool ok = gml_glslang_run(&request) || first_error(own->name, !foreign, job.result, error);
     *bytes = job.result_bytes;
     return ok ? job.result : NULL;
 }
