@@ -4,30 +4,11 @@ import shutil
 
 import pytest
 
-from product import CHECKOUT, ENTRIES, measure, write_manifest
+from product import CHECKOUT, measure
+from variants import assert_all_exact, cases_of, entry
 
 TRANSPOSE, ADD, MULTIPLY = "33_transpose_2d_locality", "46_matrix_add", "47_matrix_multiply"
 TILING = ("TILE_ROWS", "TILE_COLUMNS", "DEPTH", "ROWS", "COLUMNS")
-
-
-def entry(experiment, axes, only=None, **defines):
-    """The experiment's variants on other axes."""
-    variants = [
-        {key: each[key] for key in ("name", "shader") if key in each} | {"defines": each["defines"] | defines}
-        for each in ENTRIES[experiment]["variants"]
-        if only in (None, each["name"])
-    ]
-    return {"id": "edges", "workload": ENTRIES[experiment]["workload"], "axes": axes, "variants": variants}
-
-
-def cases_of(folder, *entries, status=0, sabotage="", **where):
-    numbered = [each | {"id": str(index)} for index, each in enumerate(entries)]
-    manifest = write_manifest(folder, *numbered, **where)
-    return measure("--manifest", manifest, "--experiment", "all", "--quick", status=status, sabotage=sabotage)["cases"]
-
-
-def assert_all_exact(cases, count):
-    assert [(case["status"], case["check"]) for case in cases] == [("ok", "exact")] * count
 
 
 def test_transposes_at_the_edges_of_their_tiles(tmp_path):
@@ -55,7 +36,9 @@ def test_plain_kernels_at_the_edges_of_their_blocks(tmp_path, experiment):
     assert_all_exact(cases_of(tmp_path, entry(experiment, axes, BLOCK=16, BATCH=16)), 6 * 2 * 5)
 
 
-@pytest.mark.parametrize("tiling", [(128, 128, 8, 8, 16), (128, 64, 16, 8, 8), (64, 64, 8, 8, 4), (32, 32, 32, 4, 4)])
+@pytest.mark.parametrize(
+    "tiling", [(128, 128, 8, 8, 16), (128, 64, 16, 8, 8), (96, 64, 16, 12, 4), (64, 64, 8, 8, 4), (32, 32, 32, 4, 4)]
+)
 def test_each_tuned_tiling_at_its_edges(tmp_path, tiling):
     tile, depth = tiling[0], tiling[2]
     sizes = sorted({1, 4, depth - 1, depth, depth + 1, tile - 4, tile - 1, tile, tile + 1, tile + 4, 2 * tile + 3})
@@ -102,3 +85,17 @@ def test_only_the_offloaded_route_is_timed_by_the_host():
     cases = measure("--experiment", "48", "--quick", "--variant", "offloaded,staged", "--axis", "n=33")["cases"]
     timers = {case["variant"]: case["timer"] for case in cases}
     assert timers == {"cpu_all_threads": "host", "offloaded": "host", "staged": "timestamp"}
+
+
+@pytest.mark.parametrize("variant", ["naive", "register_tiles"])
+def test_f16_products_without_matrix_units_pad_their_sides(tmp_path, variant):
+    assert_all_exact(cases_of(tmp_path, entry("55_tensor_core_layouts", {"n": [1, 63, 64, 65, 130]}, variant)), 5)
+
+
+def test_a_built_in_shader_that_glslang_is_too_old_for_is_skipped(tmp_path):
+    (tmp_path / "new.comp").write_text("#version 450\n#extension GL_KHR_of_the_future : require\nvoid main() {}\n")
+    both = entry(ADD, {"n": [4]}, "per_element")
+    both["variants"].append(both["variants"][0] | {"name": "new", "shader": str(tmp_path / "new.comp")})
+    old, new = cases_of(tmp_path, both)
+    assert (old["status"], new["status"]) == ("ok", "skipped")
+    assert "needs a newer glslang" in new["reason"]

@@ -12,6 +12,7 @@ every_experiment = pytest.mark.parametrize("experiment", ENTRIES)
 MAY_SKIP = {
     "40_async_overlap": "the device has no (second compute|transfer) queue",
     "41_occupancy_model": "the device has no compute queue",
+    "55_tensor_core_layouts": "the device lacks cooperative matrices",
 }
 PAST_A_LIMIT = r"past the device's limit"
 WITHOUT_A_CHECK = {("01_dispatch_basics", "no_op")}

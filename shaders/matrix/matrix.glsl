@@ -1,7 +1,7 @@
-// The interface of every matrix kernel: row-major n x n matrices of TYPE, a and b in, c out.
+// The interface of every matrix kernel: row-major n x n matrices of TYPE, a and b in, c out. The product of f16 is f32.
 #include "common.glsl"
 
-#ifdef TYPE_f32
+#if defined(TYPE_f32) || defined(TYPE_f16)
 #define SCALAR float
 #define VECTOR vec4
 #else
@@ -11,8 +11,11 @@
 #ifndef PACKET
 #define PACKET SCALAR
 #endif
+#ifndef OPERAND
+#define OPERAND PACKET
+#endif
 
 layout(push_constant) uniform Push { uint n; };
-layout(binding = 0) restrict readonly buffer A { PACKET a[]; };
-layout(binding = 1) restrict readonly buffer B { PACKET b[]; };
+layout(binding = 0) restrict readonly buffer A { OPERAND a[]; };
+layout(binding = 1) restrict readonly buffer B { OPERAND b[]; };
 layout(binding = 2) restrict writeonly buffer C { PACKET c[]; };

@@ -3,11 +3,17 @@
 //
 // The inner dimension goes by in panels of DEPTH. While one panel is multiplied from shared memory, the next is on its
 // way from global memory to a second buffer, so a panel costs one barrier. The panel of a is stored transposed, so that
-// both operands are read as vectors. ALIGNED says that n is a multiple of 4.
+// both operands are read as vectors. ALIGNED says that n is a multiple of 4, as it must be for f16.
 #version 450
 #extension GL_EXT_control_flow_attributes : require
 #if ALIGNED
 #define PACKET VECTOR
+#endif
+#ifdef TYPE_f16
+#define OPERAND uvec2
+#define WIDEN(halves) vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y))
+#else
+#define WIDEN(words) words
 #endif
 #define WORKGROUP (TILE_ROWS / ROWS * TILE_COLUMNS / COLUMNS)
 #include "matrix.glsl"
@@ -15,15 +21,6 @@
 layout(local_size_x = WORKGROUP) in;
 
 #define EACH(i, count) [[unroll]] for (uint i = 0; i < (count); i++)
-
-#if ALIGNED
-const uint PACKET_WORDS = 4;
-#define LOAD(m, at, words) m[at]
-#else
-const uint PACKET_WORDS = 1;
-#define WORD(m, at, words, i) (i < (words) ? m[at + i] : SCALAR(0))
-#define LOAD(m, at, words) VECTOR(m[at], WORD(m, at, words, 1), WORD(m, at, words, 2), WORD(m, at, words, 3))
-#endif
 
 const uint ACROSS = TILE_COLUMNS / COLUMNS, DOWN = TILE_ROWS / ROWS; // threads
 // The rest count vectors. The padding of a spreads its transposing stores over the banks.
@@ -34,42 +31,16 @@ const uint B_START = DEPTH * A_PITCH, PANEL = B_START + DEPTH * B_PITCH;
 shared VECTOR panels[2 * PANEL];
 
 uint x, y, first_row, first_column;
-uint a_from[A_LOADS], b_from[B_LOADS];
-VECTOR a_fetched[A_LOADS], b_fetched[B_LOADS];
 VECTOR a_factors[2][ROWS / 4], b_factors[2][COLUMNS / 4];
 VECTOR sums[ROWS][COLUMNS / 4];
 
 // The last panel may be partial. It goes first, padded with zeros, so that the main loop checks no bounds. Rows and
 // columns past the edge repeat the last ones, and are never stored.
-void fetch_last_panel(uint start) {
-    EACH(i, A_LOADS) {
-        uint load = i * WORKGROUP + gl_LocalInvocationIndex;
-        uint row = min(first_row + load / (DEPTH / 4), n - 1), k = load % (DEPTH / 4) * 4;
-        a_from[i] = (row * n + k) / PACKET_WORDS;
-        a_fetched[i] = start + k < n ? LOAD(a, a_from[i] + start / PACKET_WORDS, n - start - k) : VECTOR(0);
-    }
-    EACH(i, B_LOADS) {
-        uint load = i * WORKGROUP + gl_LocalInvocationIndex;
-        uint k = load / B_PITCH, column = min(first_column + load % B_PITCH * 4, n - PACKET_WORDS);
-        b_from[i] = (k * n + column) / PACKET_WORDS;
-        b_fetched[i] = start + k < n ? LOAD(b, b_from[i] + start * n / PACKET_WORDS, n - column) : VECTOR(0);
-    }
-}
-
-// A vector of b may run over the end of its row, but these panels never hold the last row.
-void fetch_next_panel() {
-    EACH(i, A_LOADS) a_fetched[i] = LOAD(a, a_from[i], 4);
-    EACH(i, B_LOADS) b_fetched[i] = LOAD(b, b_from[i], 4);
-    EACH(i, A_LOADS) a_from[i] += DEPTH / PACKET_WORDS;
-    EACH(i, B_LOADS) b_from[i] += DEPTH / PACKET_WORDS * n;
-}
-
-void share_fetched(uint panel) {
-    uint row = gl_LocalInvocationIndex / (DEPTH / 4), k = gl_LocalInvocationIndex % (DEPTH / 4) * 4;
-    EACH(i, A_LOADS) EACH(j, 4)
-        panels[panel + k * A_PITCH + row / 4 + (j * A_PITCH + i * WORKGROUP / DEPTH)][row % 4] = a_fetched[i][j];
-    EACH(i, B_LOADS) panels[panel + gl_LocalInvocationIndex + (B_START + i * WORKGROUP)] = b_fetched[i];
-}
+#if ALIGNED
+#include "panels_by_vector.glsl"
+#else
+#include "panels_by_word.glsl"
+#endif
 
 // A thread's vectors are interleaved with its neighbours', so that together they read adjacent banks.
 void read_factors(uint panel, uint k) {
@@ -86,15 +57,8 @@ void accumulate(uint k) {
 }
 
 void store_sums() {
-    EACH(i, ROWS) EACH(j, COLUMNS / 4) {
-        uint row = first_row + (i / 4 * DOWN + y) * 4 + i % 4, column = first_column + (j * ACROSS + x) * 4;
-#if ALIGNED
-        // Stored as they are, the sums would be tied to adjacent registers. An opaque factor of 1 frees them.
-        if (row < n && column < n) c[(row * n + column) / 4] = sums[i][j] * SCALAR(min(n, 1));
-#else
-        EACH(word, 4) if (row < n && column + word < n) c[row * n + column + word] = sums[i][j][word];
-#endif
-    }
+    EACH(i, ROWS) EACH(j, COLUMNS / 4)
+        store_vector(first_row + (i / 4 * DOWN + y) * 4 + i % 4, j * ACROSS + x, sums[i][j]);
 }
 
 void main() {

@@ -130,6 +130,11 @@ typedef struct gml_heap {
     bool device_local;
 } gml_heap;
 
+/* A cooperative product of an m x k by a k x n matrix. */
+typedef struct gml_matrix_shape {
+    uint32_t m, n, k;
+} gml_matrix_shape;
+
 typedef struct gml_device {
     char name[256];
     gml_device_type type;
@@ -143,6 +148,8 @@ typedef struct gml_device {
 
     bool has[GML_FEATURE_COUNT];
     gml_float_support floats;
+    gml_matrix_shape half_shapes[8]; /* those in which a subgroup multiplies f16 and sums in f32 */
+    uint32_t half_shape_count;
     bool has_queue[GML_QUEUE_COUNT];
     uint32_t subgroup_size, min_subgroup_size, max_subgroup_size;
     bool lanes_were_counted; /* since the driver cannot pin them: see execute/lanes.h */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define WORKGROUP_SCOPE 2
+#define SUBGROUP_SCOPE 3
 
 /* VkCooperativeMatrixPropertiesKHR. NVIDIA's struct for flexible sizes, which are multiples of these, adds a field. */
 #define LISTED_FIELDS                                                                                                  \
@@ -33,6 +34,14 @@ static const char *component_name(uint32_t type) {
     }
 }
 
+static void note_half_shape(gml_device *device, const listed_flexible *item) {
+    static const uint32_t f16_into_f32[4] = {0, 0, 1, 1};
+    if (item->scope == SUBGROUP_SCOPE && !item->saturates &&
+        device->half_shape_count < GML_COUNT(device->half_shapes) &&
+        memcmp(item->types, f16_into_f32, sizeof f16_into_f32) == 0)
+        device->half_shapes[device->half_shape_count++] = (gml_matrix_shape){item->m, item->n, item->k};
+}
+
 static void add_listed(gml_adapter *adapter, const listed_flexible *item, bool is_flexible) {
     const uint32_t sizes[4][2] = {{item->m, item->k}, {item->k, item->n}, {item->m, item->n}, {item->m, item->n}};
     gml_listed_product *listed = &adapter->products[adapter->product_count++];
@@ -41,6 +50,8 @@ static void add_listed(gml_adapter *adapter, const listed_flexible *item, bool i
         listed->product.operands[i] = (gml_matrix){component_name(item->types[i]), sizes[i][0], sizes[i][1],
                                                    GML_MIN(i, 2), item->scope == WORKGROUP_SCOPE};
     listed->threads = is_flexible && item->scope == WORKGROUP_SCOPE ? item->threads : 0;
+    if (!is_flexible)
+        note_half_shape(&adapter->facts, item);
 }
 
 static void list_products(gml_adapter *adapter, bool is_flexible) {

@@ -1,5 +1,6 @@
 /* The sum or the product of two n x n matrices. `route` says where the data lives and who computes. */
 #include "workloads/matrix/cpu.h"
+#include "workloads/matrix/model.h"
 #include "workloads/matrix/tiles.h"
 #include "workloads/workloads.h"
 
@@ -30,9 +31,9 @@ static void multiply_on_device(gml_case *c, uint32_t n, const gml_slot slots[3])
     gml_dispatch(
         c, &(gml_dispatch_desc){.slots = {slots[0], slots[1], slots[2]}, .threads = {n, n}, .push = GML_BYTES(n)});
     if (GML_CHOICE(c, "loads_from", "global", "shared"))
-        gml_model_matrix_loads(c, 2.0 * n / block, 2.0 * n);
+        gml_model_shared_product(c, n, block);
     else
-        gml_model_matrix_loads(c, 2.0 * n, 0);
+        gml_model_naive_product(c, n, block);
 }
 
 /* Like gml_use_host_clock, but the result must also have reached the host. */
@@ -63,21 +64,12 @@ static gml_ceiling ceiling_of(gml_matrices m, bool multiply, route way) {
 void gml_workload_matrix(gml_case *c) {
     const bool multiply = GML_CHOICE(c, "operation", "add", "multiply");
     const route way = GML_CHOICE(c, "route", "resident", "staged", "offloaded", "cpu_1_thread", "cpu_all_threads");
-    const gml_matrices m = {gml_param_in(c, "n", 1, GML_MATRIX_MAX_N),
-                            {gml_seed(c, 0), gml_seed(c, 1)},
-                            GML_CHOICE(c, "TYPE", "i32", "f32") ? GML_F32 : GML_I32};
+    const uint32_t n = gml_param_in(c, "n", 1, GML_MATRIX_MAX_N);
+    const gml_type type = GML_CHOICE(c, "TYPE", "i32", "f32") ? GML_F32 : GML_I32;
+    const gml_matrices m = {n, {gml_seed(c, 0), gml_seed(c, 1)}, type, .side = n};
     const uint64_t count = (uint64_t)m.n * m.n;
-    if (4 * count > c->point->size_bytes)
-        gml_skip(c, "a matrix of %u x %u needs a --size of %llu bytes", m.n, m.n, 4ULL * count);
-
-    const gml_placement placement = way == RESIDENT ? GML_DEVICE_LOCAL : GML_HOST_CACHED;
     gml_slot slots[3];
-    for (size_t i = 0; i < 2; i++)
-        slots[i] = gml_resource(c, &(gml_resource_desc){.data = gml_matrix_operand(c, m, i), .placement = placement});
-    slots[2] = gml_resource(c, &(gml_resource_desc){"the result", .expect = multiply ? NULL : gml_matrix_sum(c, m),
-                                                    .bytes = 4 * count, .placement = placement});
-    if (multiply)
-        gml_matrix_check_product(c, m, slots[2]);
+    gml_matrix_resources(c, m, multiply, way == RESIDENT ? GML_DEVICE_LOCAL : GML_HOST_CACHED, slots);
 
     if (way == RESIDENT)
         (multiply ? multiply_on_device : add_on_device)(c, m.n, slots);

@@ -1,5 +1,7 @@
 """What only a current lavapipe has. scripts/check_current_stack.sh installs one, and runs this on it."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,9 @@ from product import CHECKOUT, PRODUCT, measure
 from shader_cases import cases as run_cases
 from shader_cases import source
 from shaders import HEAD, Z, passes, reason, run_files
+from variants import assert_all_exact, cases_of, entry
 
+TENSOR = "55_tensor_core_layouts"
 MATRICES = CHECKOUT / "examples" / "extensions" / "cooperative_matrix" / "manifest.json"
 TYPES = "GL_EXT_shader_explicit_arithmetic_types"
 MATRIX_EXTENSIONS = f"GL_KHR_cooperative_matrix GL_KHR_memory_scope_semantics {TYPES}"
@@ -59,6 +63,40 @@ def test_a_cooperative_matrix_is_checked_to_its_last_row_and_named_as_not_counte
     assert (inside["bounds"]["checked"], inside["explain"]["memory_read_bytes"]) == ("all", None)
     assert {each["what"] for each in inside["explain"]["not_counted"]} == {"a cooperative matrix"}
     assert "reads past the end of x" in past["reason"]
+
+
+@pytest.mark.parametrize("variant", ["direct", "shared_padded", "tuned"])
+@pytest.mark.parametrize(("b_by", "rows", "columns"), [("row", 32, 128), ("column", 128, 32)])
+def test_f16_products_at_the_edges_of_their_tiles_and_bands(tmp_path, variant, b_by, rows, columns):
+    tiles = {"TILE_ROWS": rows, "TILE_COLUMNS": columns, "order": "grouped", "B_BY": b_by}
+    assert_all_exact(cases_of(tmp_path, entry(TENSOR, {"n": [65, 128, 129, 300]}, variant, **tiles)), 4)
+
+
+def test_the_tuned_f16_product_of_one_element(tmp_path):
+    assert_all_exact(cases_of(tmp_path, entry(TENSOR, {"n": [1]}, "tuned", B_BY="row")), 1)
+
+
+def test_an_f16_product_that_drops_one_step_of_one_patch_fails(tmp_path):
+    shutil.copytree(CHECKOUT / "shaders" / "tensor", tmp_path / "tensor")
+    path = tmp_path / "tensor" / "direct.comp"
+    dropped = "if (group_index() + gl_SubgroupID + k > 0) sums[i][j] = coopMat"
+    path.write_text(path.read_text("utf-8").replace("sums[i][j] = coopMat", dropped), "utf-8")
+    direct = entry(TENSOR, {"n": [100]}, "direct", order="rows", B_BY="row")
+    (case,) = cases_of(tmp_path, direct, status=1, shader_dir=tmp_path)
+    assert "row 0 of the product" in case["reason"]
+
+
+def test_the_bank_conflicts_of_cooperative_loads_are_counted():
+    axes = ("--axis", "B_BY=row", "--axis", "order=rows", "--axis", "shape=0", "--axis", "n=64")
+    run = measure("--experiment", "55", "--quick", "--variant", "shared_plain,shared_padded", *axes, "--explain")
+    loads = {
+        case["variant"]: (site["requests"], site["cost"], case["explain"]["findings"])
+        for case in run["cases"]
+        for site in case["explain"]["sites"]
+        if (site["resource"], site["access"]) == ("a_panel", "load")
+    }
+    # 16 patches take 2 matrices in each of 8 steps. Eight lines of 64 bytes fall into two groups of banks.
+    assert loads == {"shared_plain": (256, 4 * 256, []), "shared_padded": (256, 256, [])}
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@
 
 typedef struct gml_matrices {
     uint32_t n, seeds[2];
-    uint32_t type; /* GML_I32 or GML_F32 */
+    uint32_t type;        /* GML_I32 or GML_F32; or GML_F16, whose product is f32 */
+    uint32_t side;        /* as stored: n, or more with rows and columns of zeros */
+    uint32_t b_by_column; /* the second operand is stored transposed */
 } gml_matrices;
 
-const gml_array *gml_matrix_operand(gml_case *c, gml_matrices m, size_t which);
-const gml_array *gml_matrix_sum(gml_case *c, gml_matrices m);
-/* Judges every element of `product` in O(n^2) time. */
-void gml_matrix_check_product(gml_case *c, gml_matrices m, gml_slot product);
+/* Gives the two operands and the result, of which every element is judged. Skips the case if they are past its size. */
+void gml_matrix_resources(gml_case *c, gml_matrices m, bool multiply, gml_placement placement, gml_slot slots[3]);

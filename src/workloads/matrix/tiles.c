@@ -1,6 +1,7 @@
 #include "workloads/matrix/tiles.h"
 
 #include "primitives/primitives.h"
+#include "workloads/matrix/model.h"
 
 #define SHADER "matrix/multiply_tuned.comp"
 #define ASSUMED_COMPUTE_UNITS 32 /* where the driver does not tell */
@@ -14,7 +15,8 @@ typedef struct tiling {
 /* The speeds are an H100's. The last two fit every device, and are marked down since their shallow panels wait for
    memory when there are few tiles. */
 static const tiling tilings[] = {
-    {128, 128, 8, 8, 16, 1}, {128, 64, 16, 8, 8, 0.85}, {64, 64, 16, 8, 4, 0.8},
+    {128, 128, 8, 8, 16, 1}, {64, 128, 16, 8, 8, 0.98}, {96, 64, 16, 12, 4, 0.85},
+    {64, 64, 32, 8, 4, 0.8}, {64, 64, 16, 8, 4, 0.75},  {32, 64, 32, 4, 4, 0.62},
     {32, 32, 32, 4, 4, 0.5}, {64, 64, 8, 8, 4, 0.45},   {32, 32, 16, 4, 4, 0.4},
 };
 
@@ -46,8 +48,8 @@ static bool divides_evenly(tiling t) {
     if (t.rows % 4 || t.columns % 4 || t.depth % 4 || t.tile_rows % (2 * t.rows) || t.tile_columns % (2 * t.columns))
         return false;
     uint32_t threads = threads_of(t);
-    return threads % t.depth == 0 && t.tile_rows * t.depth % (4 * threads) == 0 &&
-           t.tile_columns * t.depth % (4 * threads) == 0;
+    return threads % t.depth == 0 && threads % (t.tile_columns / 4) == 0 &&
+           t.tile_rows * t.depth % (4 * threads) == 0 && t.tile_columns * t.depth % (4 * threads) == 0;
 }
 
 /* After the H100's come tilings for GPUs with fewer registers a lane, the largest first. */
@@ -77,11 +79,6 @@ static tiling checked_tiling(gml_case *c, const gml_candidate *shape) {
     return t;
 }
 
-void gml_model_matrix_loads(gml_case *c, double global, double shared) {
-    gml_metric(c, "global_loads_per_element", global);
-    gml_metric(c, "loads_per_element", global + shared);
-}
-
 void gml_matrix_multiply_tuned(gml_case *c, uint32_t n, const gml_slot slots[3]) {
     const gml_candidate shape = fit_tiling(c, n);
     const tiling t = checked_tiling(c, &shape);
@@ -92,6 +89,5 @@ void gml_matrix_multiply_tuned(gml_case *c, uint32_t n, const gml_slot slots[3])
                                   .macros = {{"ALIGNED", n % 4 == 0}}};
     gml_define_shape(c, &dispatch, &shape);
     gml_dispatch(c, &dispatch);
-    gml_model_matrix_loads(c, (double)n / t.tile_rows + (double)n / t.tile_columns,
-                           (double)n / t.rows + (double)n / t.columns);
+    gml_model_register_product(c, n, (uint32_t[]){t.tile_rows, t.tile_columns}, (uint32_t[]){t.rows, t.columns});
 }
