@@ -85,6 +85,10 @@ def test_the_tlb_is_tried_on_most_of_a_cards_memory_but_on_little_of_the_hosts(s
     assert {case["status"] for case in run["cases"]} == {"ok"}
 
 
+def test_a_laptop_keeps_the_size_that_fixed_shapes_need(simulate):
+    assert largest_mib(simulate(LAPTOP, "--experiment", "46", "--iterations", 1)) == 64
+
+
 def test_a_laptop_has_the_memory_for_the_largest_defaults(simulate):
     cases = simulate({**LAPTOP, "GML_CACHE_MIB": "8"}, "--experiment", "03,08,34", "--iterations", 1)["cases"]
     assert [case["reason"] for case in cases if "budget" in (case["reason"] or "")] == []

@@ -18,6 +18,12 @@ bool gml_experiment_size(const cJSON *entry, bool quick, uint64_t *size, gml_err
     return !source || gml_read_size(source, size, error) || GML_FAIL(error, "%s: %s", source->string, error->text);
 }
 
+bool gml_least_size(const cJSON *entry, uint64_t *size, gml_error *error) {
+    const cJSON *source = gml_json(entry, "least_size");
+    *size = 0;
+    return !source || gml_read_size(source, size, error) || GML_FAIL(error, "least_size: %s", error->text);
+}
+
 /* Most of a card's own memory. Two sizes to a doubling, so that a budget which wavers gives the same one. */
 static uint64_t most_of_the_memory(const gml_device *device) {
     const uint64_t usable = gml_device_usable_bytes(device);
@@ -39,11 +45,13 @@ static uint64_t scaled_to_the_cache(uint64_t size, gml_plan_limits limits) {
 uint64_t gml_default_size(const gml_experiment *experiment, bool quick, gml_plan_limits limits) {
     const gml_device *device = limits.device;
     uint64_t size = 0;
+    uint64_t least = 0;
     gml_error checked_on_loading;
+    gml_least_size(experiment->entry, &least, &checked_on_loading);
     gml_experiment_size(experiment->entry, quick || limits.is_cpu, &size, &checked_on_loading);
     if (device && !quick && !limits.is_cpu && !experiment->is_custom) {
         if (!cJSON_IsTrue(gml_json(experiment->entry, "fills_memory")))
-            size = scaled_to_the_cache(size, limits);
+            size = GML_MAX(scaled_to_the_cache(size, limits), GML_MIN(least, size));
         else if (device->type == GML_DISCRETE && device->has[GML_FEATURE_BUFFER_ADDRESS])
             return GML_MIN(size, most_of_the_memory(device));
     }

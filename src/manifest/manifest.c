@@ -117,8 +117,8 @@ static bool check_experiment(gml_arena *arena, const gml_experiment *experiment,
     uint64_t size = 0;
     variant_names names = {0};
     return gml_experiment_size(entry, false, &size, error) && gml_experiment_size(entry, true, &size, error) &&
-           check_axes(entry, error) && check_variants(arena, experiment, &names, error) &&
-           check_sweeps(gml_json(entry, "sweeps"), names, error) &&
+           gml_least_size(entry, &size, error) && check_axes(entry, error) &&
+           check_variants(arena, experiment, &names, error) && check_sweeps(gml_json(entry, "sweeps"), names, error) &&
            (check_baseline(experiment, names, error) || GML_FAIL(error, "baseline: %s", error->text));
 }
 
