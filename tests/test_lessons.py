@@ -44,9 +44,7 @@ def text_of(folder):
     return (folder / "README.md").read_text("utf-8")
 
 
-every_lesson = pytest.mark.parametrize(
-    "experiment", [name for name in ENTRIES if "**Answer.**" in text_of(folder_of(name))]
-)
+every_lesson = pytest.mark.parametrize("experiment", ENTRIES)
 
 
 @every_lesson
@@ -59,7 +57,7 @@ def test_a_lesson_has_its_parts(experiment):
     assert "transaction" not in text.lower()
     charts = re.findall(r"\]\(results/([\w.-]+)\.png\)", text)
     assert charts and set(charts) <= {chart["name"] for chart in entry["charts"]}
-    links = re.findall(r"\]\((?!https:|results)([^)#\s]+)[^)\s]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", text))
+    links = re.findall(r"\]\((?!https:|results|plan.md)([^)#\s]+)[^)\s]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", text))
     assert [link for link in links if not (folder / link).exists()] == []
 
 
@@ -145,6 +143,12 @@ def test_a_rare_request_is_not_passed_off_as_the_usual_one(mine):
         site["cost"] = 1.2 * site["requests"]
     (mine / "trace.json").write_text(json.dumps(run))
     assert summary().endswith("The mean of this line's requests is 1.2 sectors.")
+
+
+def test_a_disturbed_trace_says_so(mine):
+    path = mine / "trace.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), "shared_device": True}))
+    assert "This run is disturbed." in filled_readme(ENTRIES[STRIDED], mine).text
 
 
 def test_only_its_own_pictures_are_removed(mine):

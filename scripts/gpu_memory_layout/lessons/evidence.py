@@ -186,6 +186,8 @@ def counts_of(entry: Json, items: list[Item], names: list[str], trace: Run) -> t
     filled = {heading: cells for heading, cells in columns if any(cells)}
     sizes = sorted({float(row.case.params["size_bytes"]) for row in rows})
     notes = [f"Run with --explain on {trace.device}, at a size of {' or '.join(map(format_size, sizes))}."]
+    if caveats := [each for each in trace.caveats if each != "narrowed"]:
+        notes.append(f"This run is {' and '.join(caveats)}.")
     if are_alike and items[0].words:
         notes.append(f"Accesses counted: {picked[0]}.")
     if {_COLUMNS["read"][0], _COLUMNS["written"][0]} & set(filled):
