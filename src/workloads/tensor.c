@@ -1,5 +1,5 @@
-/* The product of two n x n matrices of f16, summed and stored in f32. `kernel` says how, and B_BY whether the second
-   is stored by row or by column. Cooperative matrices also read `shape`, and the `order` of the tiles. */
+/* The product of two n x n matrices of f16, summed and stored in f32. `kernel` says how. Those with cooperative
+   matrices also read `shape`, the `order` of the tiles, and B_BY: whether the second is stored by row or by column. */
 #include "workloads/matrix/data.h"
 #include "workloads/matrix/tiles.h"
 #include "workloads/tensor/cooperative.h"
@@ -21,9 +21,7 @@ void gml_workload_tensor(gml_case *c) {
                             {gml_seed(c, 0), gml_seed(c, 1)},
                             GML_F16,
                             (uint32_t)gml_round_up(n, GML_TENSOR_SIDE_MULTIPLE),
-                            GML_CHOICE(c, "B_BY", "row", "column")};
-    if (m.b_by_column && way < COOPERATIVE)
-        gml_reject(c, "only the kernels with cooperative matrices take B by column");
+                            way >= COOPERATIVE && GML_CHOICE(c, "B_BY", "row", "column")};
     gml_slot slots[3];
     gml_matrix_resources(c, m, true, GML_DEVICE_LOCAL, slots);
     multiply[way](c, m.side, slots);
