@@ -33,16 +33,17 @@ LEFT_OUT = [
     ("40_", "no second compute queue", (*INTEL, "swiftshader")),
     ("41_", "no compute queue", (*INTEL, "swiftshader")),
     ("48_", "no transfer queue", GPUS),
-    # The default sizes shrink to these shims' 2 and 4 GiB.
-    *((name, "needs? a --size", ("tgl",)) for name in ("46_", "47_", "48_", "56_")),
-    ("54_", "needs? a --size", INTEL),
     ("54_", "lacks 16-bit storage", ("swiftshader",)),
+    ("55_", "lacks cooperative matrices$", ("navi21", "vega10", "swiftshader")),
+    ("55_", "in a further shape", ("navi31", "dg2")),
     ("cooperative_matrix", "lacks cooperative matrices$", ("navi21", "vega10")),
     ("cooperative_matrix", "lacks cooperative matrices of 8x8x8 ", ("navi31", *INTEL)),
     ("cooperative_matrix", "lacks cooperative matrices of 16x16x16 ", INTEL),
     ("cooperative_matrix", "lacks 16-bit (floats|storage)", ("swiftshader",)),
     ("engine_style", "lacks buffer device addresses", ("swiftshader",)),
 ]
+# And the largest points, where the default sizes shrink to the 2 and 4 GiB of Intel's shims.
+TOO_LARGE = "needs? a --size"
 # The engine's kernels that no experiment dispatches.
 ENGINE_KERNELS = {
     "engine/canary.comp": (),
@@ -56,7 +57,8 @@ ENGINE_KERNELS = {
 MSL_LACKS = "does not support 64-bit atomics"
 # Debian's SPIRV-Cross is older than these.
 TOO_NEW_FOR_SPIRV_CROSS = (b"SPV_KHR_integer_dot_product", b"SPV_KHR_cooperative_matrix")
-NOT_IN_MSL = set()  # the shaders that have no version without them
+# These have no version without them.
+NOT_IN_MSL = {"tensor/direct.comp", "tensor/shared_tiles.comp", "tensor/tuned.comp"}
 
 every_gpu = pytest.mark.parametrize("gpu", GPUS)
 
@@ -122,6 +124,7 @@ def assert_none(found, what):
 
 def assert_left_out_as_listed(target, cases):
     skipped = {(case["experiment"], case["reason"]) for case in cases if case["status"] == "skipped"}
+    skipped = {each for each in skipped if target not in INTEL or not re.search(TOO_LARGE, each[1])}
     listed = {(name, reason) for name, reason, targets in LEFT_OUT if target in targets}
     matches = {(a, b) for a in skipped for b in listed if a[0].startswith(b[0]) and re.search(b[1], a[1])}
     assert_none(skipped - {a for a, _ in matches}, "left out, but not listed")
