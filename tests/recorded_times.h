@@ -4,7 +4,7 @@
 #include "run/result.h"
 
 typedef struct recorded_time {
-    double ns;       /* of one run, scaled to the work of the case that asks; 0 if there is no record */
+    double ns;      /* of one run, scaled to the work of the case that asks; 0 if there is no record */
     double host_ns; /* all that the recorded case took besides its samples: its reference and its checks, unscaled */
     double copy_gb_per_s;
 } recorded_time;
