@@ -272,7 +272,7 @@ def repeated(run, seed):
     def most(case):
         if case.raw["executor"] == "cpu":
             return 1.5
-        if "host" in case.raw["memory"] or case.raw["timer"] == "host":
+        if ("host" in case.raw["memory"] and case.raw["depends_on_host"]) or case.raw["timer"] == "host":
             return 1.13
         steps = sum(each["count"] for each in case.raw["dispatches"])
         return 1.11 if steps >= 8 and case.time.value < 5 * US * steps else 1.03 + 400 / case.time.value
