@@ -6,11 +6,12 @@ from product import ENTRIES, measure, schema
 
 NO_SHADER = {"a copy or a fill by the device", "a step on the host"}
 RARE = "an access that no sampled workgroup makes"
+LARGER_SIZES = {"56_attention_kv_layout": "512K"}  # its quick sequence does not fit in less
 
 
 @pytest.mark.parametrize("experiment", ENTRIES)
 def test_an_experiment_is_explained_and_clean(experiment):
-    run = measure("--experiment", experiment, "--quick", "--explain", "--size", "64K")
+    run = measure("--experiment", experiment, "--quick", "--explain", "--size", LARGER_SIZES.get(experiment, "64K"))
     cases = [case for case in run["cases"] if case["status"] == "ok"]
     assert cases
     for case in cases:
