@@ -47,6 +47,11 @@ void gml_explanation_discard_counts(gml_arena *arena, gml_explanation *explanati
         .what = gml_arena_format(arena, "the whole case, whose tracing copy gave a %s", fault), .hides_traffic = true};
 }
 
+bool gml_explanation_overstates_traffic(const gml_explanation *explanation, double measured_ns) {
+    /* The slack is for a run's last writes, which may still be in the cache when it ends. */
+    return measured_ns > 0 && explanation->limits_ns[GML_LIMIT_MEMORY] > 1.25 * measured_ns;
+}
+
 gml_limit gml_explanation_limit(const gml_explanation *explanation, double measured_ns) {
     gml_limit largest = 0;
     for (gml_limit limit = 0; limit < GML_LIMIT_UNKNOWN; limit++)

@@ -100,6 +100,8 @@ typedef struct gml_explanation {
 void gml_explanation_discard_counts(gml_arena *arena, gml_explanation *explanation, const char *fault);
 /* The largest limit, unless it explains less than half of the measured time or is more than twice that time. */
 gml_limit gml_explanation_limit(const gml_explanation *explanation, double measured_ns);
+/* Whether the memory could not have moved the modelled traffic in the measured time. */
+bool gml_explanation_overstates_traffic(const gml_explanation *explanation, double measured_ns);
 /* Fails, and names the line, if `now` moves more data or has more conflicts than `before`. */
 bool gml_explanation_is_no_worse(const gml_explanation *now, const gml_explanation *before, gml_error *error);
 

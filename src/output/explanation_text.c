@@ -180,6 +180,9 @@ static void print_explanation(const gml_result *result, const gml_ceilings *ceil
         printf("  Memory: %s read and %s written, for %s that are used.\n",
                size_label(explanation->memory_read_bytes).text, size_label(explanation->memory_written_bytes).text,
                size_label(explanation->useful_bytes).text);
+    if (explanation->has_traffic && result->status == GML_OK &&
+        gml_explanation_overstates_traffic(explanation, result->time.median))
+        printf("  Memory cannot move that much in the measured time, so the caches served more than the model says.\n");
     print_notes(&arena, explanation);
     for (size_t i = 0; i < result->dispatch_count; i++)
         if (!i || result->dispatches[i].spirv_hash != result->dispatches[i - 1].spirv_hash)

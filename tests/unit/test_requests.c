@@ -1,3 +1,4 @@
+#include "explain/explanation.h"
 #include "explain/request.h"
 #include "unit.h"
 
@@ -13,6 +14,13 @@ static gml_request strided(gml_space space, gml_access_kind kind, uint32_t bytes
 static uint32_t shared_cost(gml_access_kind kind, uint32_t bytes, uint32_t stride) {
     const gml_request request = strided(GML_SPACE_SHARED, kind, bytes, stride);
     return gml_request_cost_on(nvidia(), &request).cost;
+}
+
+TEST(traffic_that_memory_could_not_move_in_time_is_overstated) {
+    const gml_explanation predicted = {.limits_ns = {[GML_LIMIT_MEMORY] = 170000}};
+    assert_true(gml_explanation_overstates_traffic(&predicted, 117000));
+    assert_false(gml_explanation_overstates_traffic(&predicted, 165000));
+    assert_false(gml_explanation_overstates_traffic(&(gml_explanation){0}, 117000));
 }
 
 TEST(wide_shared_accesses_are_served_in_parts) {
@@ -65,6 +73,7 @@ TEST(a_limit_must_explain_the_time) {
     assert_int_equal(gml_explanation_limit(&(gml_explanation){0}, 0), GML_LIMIT_UNKNOWN);
 }
 
-RUN_TESTS(cmocka_unit_test(wide_shared_accesses_are_served_in_parts),
+RUN_TESTS(cmocka_unit_test(traffic_that_memory_could_not_move_in_time_is_overstated),
+          cmocka_unit_test(wide_shared_accesses_are_served_in_parts),
           cmocka_unit_test(equal_offsets_in_two_buffers_are_two_sectors), cmocka_unit_test(patterns_are_recognised),
           cmocka_unit_test(a_limit_must_explain_the_time))
