@@ -5,6 +5,7 @@
 #extension GL_EXT_control_flow_attributes : require
 #if HAS_BUFFER_ADDRESS
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
 #endif
 #include "common.glsl"
 #include "random.h"
@@ -17,8 +18,8 @@ layout(binding = 1) writeonly buffer Sums { uint sums[]; };
 
 #if HAS_BUFFER_ADDRESS // the span may be many buffers
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer Words { uint words[]; };
-layout(binding = 0) readonly buffer Buffers { Words buffers[]; };
-#define WORDS_OF(line) buffers[line >> buffer_bits].words
+layout(binding = 0) readonly buffer Buffers { uvec2 addresses[]; }; // as Words, glslang 12 would ask for descriptor indexing
+#define WORDS_OF(line) Words(addresses[line >> buffer_bits]).words
 #else
 layout(binding = 0) readonly buffer Words { uint words[]; };
 #define WORDS_OF(line) words
