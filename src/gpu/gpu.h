@@ -87,8 +87,6 @@ void gml_kernel_destroy(gml_kernel *kernel);
 const gml_shader *gml_kernel_shader(const gml_kernel *kernel);
 /* What the driver tells of the compiled code, under its own names. They live as long as the kernel. */
 gml_params gml_kernel_statistics(const gml_kernel *kernel);
-/* Whether the driver says so: see gml_usage_spills. */
-bool gml_kernel_spills(const gml_kernel *kernel);
 /* The lanes of the subgroups that the driver says it compiled for, or 0. */
 uint32_t gml_kernel_compiled_lanes(const gml_kernel *kernel);
 

@@ -184,6 +184,4 @@ const gml_shader *gml_kernel_shader(const gml_kernel *kernel) { return kernel->s
 
 gml_params gml_kernel_statistics(const gml_kernel *kernel) { return kernel->statistics; }
 
-bool gml_kernel_spills(const gml_kernel *kernel) { return gml_usage_spills(gml_read_usage(kernel->statistics)); }
-
 uint32_t gml_kernel_compiled_lanes(const gml_kernel *kernel) { return kernel->compiled_lanes; }
